@@ -1,0 +1,1 @@
+"""Reports that say what learning curves show and what to do next."""

@@ -1,0 +1,1 @@
+"""Templates, styles and fonts, installed as lcreport.templates."""
