@@ -14,7 +14,7 @@ FIRM_SHARE = 0.75
 def read_size(curve: SizeCurve, rules: Rules) -> SizeReading:
     fields = {name: getattr(curve, name) for name in SizeCurve.__struct_fields__}
     last = curve.points[-1] if curve.points else None
-    level = last and measured(last.val.mean, rules.sigma, last.se(last.val))
+    level = measured(last.val.mean, rules.sigma, last.se(last.val)) if last else None
     status = target_status(curve, level)
     if len(curve.points) < 2:
         return SizeReading(**fields, verdict=Verdict.INCONCLUSIVE, level=level, target_status=status)
