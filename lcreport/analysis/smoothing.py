@@ -1,0 +1,155 @@
+"""The line through a noisy log, and how far each of its points can be trusted.
+
+Long logs are averaged into bins and spikes are clipped. Each point then takes the widest local
+straight-line fit that agrees with all narrower ones (Lepski's rule), so a plateau is smoothed hard
+while the first steep fall and a learning-rate drop keep their shape. Windows are counted in points.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from lcreport.curves import Floats, Series
+
+SMOOTHED_FROM = 10  # points; in fewer, noise and shape cannot be told apart well
+BINS = 200
+WIDEST_WINDOW = 0.25  # to either side, as a share of the points
+SPIKE = 4.0  # in scatters
+AGREEMENT = 3.0  # in standard errors
+MEAN_ZIGZAG = 1 / math.sqrt(math.pi)  # E|y − median of three| for independent noise of SD 1
+
+
+@dataclass(frozen=True)
+class Trend:
+    """A smoothed line. Row i of `errors` holds what each point's noise adds to y[i]."""
+
+    x: Floats
+    y: Floats
+    errors: Floats
+    samples: int  # the points behind each estimate of the noise
+
+    def se(self) -> Floats:
+        return np.asarray(np.linalg.norm(self.errors, axis=1))
+
+    def change(self, start: float, end: float) -> tuple[float, float]:
+        """The rise from one step to another, with its standard error."""
+        contrast = self._at(end) - self._at(start)
+        return float(contrast @ self.y), float(np.linalg.norm(contrast @ self.errors))
+
+    def _at(self, x: float) -> Floats:
+        ranks = np.arange(len(self.x))
+        return np.asarray(np.maximum(0, 1 - np.abs(ranks - np.interp(x, self.x, ranks))))
+
+
+def smooth(series: Series) -> Series:
+    """The line that the reading uses and the chart draws."""
+    finite = series.finite()
+    if len(finite.x) < SMOOTHED_FROM:
+        return finite
+    trend = fit_trend(finite)
+    return Series(trend.x, trend.y)
+
+
+def fit_trend(finite: Series) -> Trend:
+    count = len(finite.x)
+    if count < SMOOTHED_FROM:
+        return Trend(finite.x, finite.y, np.eye(count) * scatter(finite.y), count)
+    x, y, spread = _binned(finite)
+    reach = max(7, len(y) // 8)
+    noise = spread * _local_mean(_zigzag(y) / spread, reach) / MEAN_ZIGZAG
+    y = _without_spikes(y, noise)
+    weights = _adaptive_weights(y, noise)
+    line = np.clip(y[-1] + weights @ (y - y[-1]), y.min(), y.max()) if noise.any() else y
+    noise = np.maximum(noise, spread * _wander((y - line) / spread, reach))
+    if count > BINS:  # the last bin stands at its middle: carry the line on to the last step
+        x[-1] = finite.x[-1]
+    return Trend(x, line, weights * noise, min(len(y), 2 * reach + 1))
+
+
+def scatter(y: Floats) -> float:
+    """The SD of single values about their trend. A curve with one turn, or none, has no scatter."""
+    zigzags = np.sort(_zigzag(y)[1:-1])[:-1]
+    return float(zigzags.mean() / MEAN_ZIGZAG) if len(zigzags) else 0.0
+
+
+def _median_of_three(y: Floats) -> Floats:
+    before, after = y[:-2], y[2:]
+    middle = np.clip(y[1:-1], np.minimum(before, after), np.maximum(before, after))
+    return np.concatenate([y[:1], middle, y[-1:]])[: len(y)]
+
+
+def _zigzag(y: Floats) -> Floats:
+    """How far each value lies outside its two neighbours: zero on any slope or step, however steep."""
+    return np.abs(y - _median_of_three(y))
+
+
+def _binned(finite: Series) -> tuple[Floats, Floats, Floats]:
+    """Each bin's step, value and noise relative to a full bin. Bins start small, where loss falls fastest."""
+    count = len(finite.x)
+    if count <= BINS:
+        return finite.x, finite.y, np.ones(count)
+    width = math.ceil(count / BINS)
+    full = np.arange(width + count % width, count, width)
+    starts = np.concatenate([[0], 2 ** np.arange(int(math.log2(full[0]))), full])
+    sizes = np.diff(starts, append=count)
+    x, y = (np.add.reduceat(values, starts) / sizes for values in (finite.x, _median_of_three(finite.y)))
+    return x, y, np.sqrt(width / sizes)
+
+
+def _windows(values: Floats, reach: int) -> Floats:
+    """Each point's neighbourhood, sorted. At the ends it moves inward and keeps its length."""
+    length = min(len(values), 2 * reach + 1)
+    starts = np.clip(np.arange(len(values)) - reach, 0, len(values) - length)
+    return np.sort(values[starts[:, None] + np.arange(length)], axis=1)
+
+
+def _local_mean(sizes: Floats, reach: int) -> Floats:
+    """The mean about each point, with outliers capped. The end points have no residual of their own."""
+    windows = _windows(sizes[1:-1], reach)
+    cap = 2 * windows[:, [int(0.8 * (windows.shape[1] - 1))]]
+    means = np.minimum(windows, cap).mean(axis=1)
+    return np.concatenate([means[:1], means, means[-1:]])
+
+
+def _without_spikes(y: Floats, noise: Floats) -> Floats:
+    """Replace values far outside both sides of their neighbourhood. The first value is always kept."""
+    middle = _median_of_three(y)
+    middle[2:-2] = _windows(y, 2)[2:-2, 2]
+    middle[-1] = np.sort([y[-1], middle[-2], 3 * middle[-2] - 2 * middle[-3]])[1]  # Tukey's end rule
+    # The bottom of a clean U also lies outside its neighbours, but no further than they step.
+    steps = _windows(np.abs(np.diff(middle, append=middle[-2])), 3)[:, -2]
+    return np.where(np.abs(y - middle) > SPIKE * np.maximum(noise, steps), middle, y)
+
+
+@lru_cache(maxsize=16)
+def _local_lines(count: int) -> Floats:
+    """Weights of local straight-line fits, as width × point × point. The narrowest changes nothing."""
+    widest = max(4.0, WIDEST_WINDOW * count)
+    reaches = np.geomspace(1, widest, math.ceil(math.log2(widest)) + 1)[1:, None, None]
+    offsets = np.arange(count) - np.arange(count)[:, None]
+    kernel = np.maximum(0, 1 - (offsets / reaches) ** 2)
+    s0, s1, s2 = ((kernel * offsets**power).sum(axis=2, keepdims=True) for power in range(3))
+    return np.concatenate([np.eye(count)[None], kernel * (s2 - s1 * offsets) / (s0 * s2 - s1**2)])
+
+
+def _adaptive_weights(y: Floats, noise: Floats) -> Floats:
+    lines = _local_lines(len(y))
+    fits = lines @ (y - y[-1])
+    margins = AGREEMENT * noise * np.sqrt(np.einsum("wij,wij->wi", lines, lines))
+    agrees = (fits >= np.maximum.accumulate(fits - margins)) & (fits <= np.minimum.accumulate(fits + margins))
+    widest = np.logical_and.accumulate(agrees[1:] & (noise > 0)).sum(axis=0)
+    # Ease from one width into the next, or the line would have corners.
+    width = np.minimum(widest, _windows(widest, 2).mean(axis=1))
+    shares = np.maximum(0, 1 - np.abs(np.arange(len(lines))[:, None] - width))
+    return np.asarray(np.einsum("wi,wij->ij", shares, lines))
+
+
+def _wander(residuals: Floats, reach: int) -> Floats:
+    """Noise as an average feels it: a run that drifts above and below its line averages out slowly."""
+    size = _local_mean(np.abs(residuals), reach) * math.sqrt(math.pi / 2)
+    signs = np.sign(residuals[len(residuals) // 4 :])
+    # The lag-one correlation from signs alone, and the AR(1) factor √((1 + ρ) / (1 − ρ)).
+    correlation = min(0.8, max(0.0, math.sin(math.pi / 2 * float(np.mean(signs[1:] * signs[:-1])))))
+    return size * math.sqrt((1 + correlation) / (1 - correlation))
