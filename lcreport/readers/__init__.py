@@ -1,0 +1,7 @@
+"""Files, folders and in-memory data to cleaned curves."""
+
+from lcreport.readers.arrays import iteration_curve, parameter_curve, size_curve
+from lcreport.readers.found import Found, SourceFile
+from lcreport.readers.gather import read, read_object
+
+__all__ = ["Found", "SourceFile", "iteration_curve", "parameter_curve", "read", "read_object", "size_curve"]
