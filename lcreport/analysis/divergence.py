@@ -3,16 +3,17 @@
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lcreport.analysis.smoothing import Trend, scatter
-from lcreport.curves import Series
+from lcreport.curves import Floats, Series
 from lcreport.readings import Divergence
 
 Side = Literal["train", "val"]
 
 EXPLOSION = 10  # times the scale of everything before it
 COLLAPSE_SCATTERS = 6
-SUDDEN = 0.03  # the share of the run within which a collapse happens
+SUDDEN = 0.05  # the share of the run within which a collapse happens
 
 
 def ends_not_finite(series: Series, side: Side) -> Divergence | None:
@@ -28,23 +29,32 @@ def ends_not_finite(series: Series, side: Side) -> Divergence | None:
 
 def blew_up(finite: Series, trend: Trend, sign: int, side: Side, *, may_collapse: bool) -> Divergence | None:
     """An explosion to many times the starting loss, or a sudden and lasting loss of most progress."""
-    loss = -sign * finite.y
+    loss, line = -sign * finite.y, -sign * trend.unsmoothed
     best = float((-sign * trend.y).min())
-    start = float(np.sort(loss[:3])[len(loss[:3]) // 2]) if len(loss) > 20 else float(loss[0])
+    start = float(np.median(loss[:3]) if len(loss) > 20 else loss[0])  # a long log may open wildly
     # Far gone: half of the progress is lost, and a loss has doubled or a score has halved.
     far_gone = best + max((start - best) / 2, abs(best) if sign < 0 else abs(best) / 2)
-    if loss[-1] <= far_gone or not len(sound := np.flatnonzero(loss <= far_gone)):
-        return None
-    first_lost = int(sound[-1]) + 1
-    before, after = loss[:first_lost], loss[first_lost:]
-    found = Divergence(float(finite.x[first_lost]), side, "blew_up")
 
-    usual = max(abs(start), abs(best), float(np.quantile(before[first_lost // 2 :], 0.99)) - best)
-    if loss[-1] - best > EXPLOSION * usual > 0:
-        return found
-    if not may_collapse or len(after) < max(2, min(20, len(loss) // 20)):
-        return None
-    rise = float(np.median(after)) - best
-    reach = max(1, round(SUDDEN * len(loss)))
-    jump = np.median(after[: 2 * reach]) - np.median(before[-2 * reach :])
-    return found if jump > rise / 2 and rise > COLLAPSE_SCATTERS * scatter(before[-200:]) else None
+    if lost := _first_of_final_stretch(loss > far_gone):
+        usual = max(abs(start), abs(best), float(np.quantile(loss[lost // 2 : lost], 0.99)) - best)
+        if loss[-1] - best > EXPLOSION * usual > 0:
+            return Divergence(float(finite.x[lost]), side, "blew_up")
+    lost = _first_of_final_stretch(line > far_gone)
+    if may_collapse and lost and _is_collapse(line[:lost] - best, line[lost:] - best):
+        return Divergence(float(finite.x[np.searchsorted(finite.x, trend.x[lost])]), side, "blew_up")
+    return None
+
+
+def _first_of_final_stretch(is_bad: NDArray[np.bool_]) -> int | None:
+    sound = np.flatnonzero(~is_bad)
+    return int(sound[-1]) + 1 if is_bad[-1] and len(sound) else None
+
+
+def _is_collapse(before: Floats, after: Floats) -> bool:
+    """Both stretches are distances from the best. A slow drift is getting worse, not a collapse."""
+    if len(after) < 2:
+        return False
+    reach = max(2, round(SUDDEN * (len(before) + len(after))))
+    rise = float(np.median(after))
+    jump = float(np.median(after[:reach]) - np.median(before[-reach:]))
+    return jump > 2 / 3 * rise and rise > COLLAPSE_SCATTERS * scatter(before[len(before) // 2 :])

@@ -1,5 +1,6 @@
 """Read a training log: is it still improving, flat, overfitting or lost?"""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +26,7 @@ MIN_POINTS = 4
 TAIL_SHARE = 0.25
 FIRM_MARGIN = 1.5  # a firm verdict survives noise and threshold this many times larger, or smaller
 NEIGHBOURS = 25  # evaluations to either side that give the scatter at the best one
+CHANCES = 8  # independent stretches of a run, of which the luckiest becomes its best
 FLOAT_ERROR = 1e-9
 
 
@@ -81,7 +83,7 @@ def read_iteration(curve: IterationCurve, rules: Rules) -> IterationReading:
         verdict=Verdict.DIVERGED if divergence else Verdict.INCONCLUSIVE,
         firm=divergence is not None,
         divergence=divergence,
-        train_level=train and Measure(float(train.trend.y[-1]), _noise_at_end(train, rules.sigma)),
+        train_level=_final_level(train, rules.sigma) if train else None,
     )
     read = val or train
     if read is None:
@@ -95,7 +97,7 @@ def read_iteration(curve: IterationCurve, rules: Rules) -> IterationReading:
         target_status=target_status(curve, level) if val else None,
         best=_mark(read.values, best),
         last=_mark(read.values, -1),
-        early_stop=val and _early_stop(curve, val, rules.patience),
+        early_stop=_early_stop(curve, val, rules.patience) if val else None,
     )
     if divergence or not read.is_readable:
         return reading
@@ -129,7 +131,7 @@ def _train_sign(curve: IterationCurve) -> int:
 
 
 def _divergence(curve: IterationCurve, train: _Track | None, val: _Track | None) -> Divergence | None:
-    lost = [curve.train and ends_not_finite(curve.train, "train")]
+    lost = [ends_not_finite(curve.train, "train")] if curve.train else []
     if curve.val and (val or not train):  # beside sound training, validation that is all NaN was never run
         lost.append(ends_not_finite(curve.val, "val"))
     # Validation that jumps while training holds is overfitting, unless it explodes.
@@ -164,8 +166,8 @@ def _evidence(
         tail_from=tail_from,
         threshold=threshold,
         val_gain=read.gain(tail_from, end, sigma) if validated else None,
-        train_gain=train and train.gain(tail_from, end, sigma),
-        val_setback=read.gain(end, turn, sigma),
+        train_gain=train.gain(tail_from, end, sigma) if train else None,
+        val_setback=read.gain(end, turn, math.sqrt(sigma**2 + 2 * math.log(CHANCES))),
         train_gain_since_best=train.gain(turn, end, sigma) if train and validated else None,
     )
 
@@ -213,8 +215,9 @@ def _noise_about(track: _Track, index: int, sigma: float) -> float | None:
     return sigma * scatter(values[max(0, index - NEIGHBOURS) : index + NEIGHBOURS + 1])
 
 
-def _noise_at_end(track: _Track, sigma: float) -> float | None:
-    return sigma * float(track.trend.se()[-1]) if len(track.values.x) >= SMOOTHED_FROM else None
+def _final_level(track: _Track, sigma: float) -> Measure:
+    noise = sigma * float(track.trend.se()[-1]) if len(track.values.x) >= SMOOTHED_FROM else None
+    return Measure(float(track.trend.y[-1]), noise)
 
 
 def _mark(series: Series, index: int) -> Mark:

@@ -14,11 +14,13 @@ import numpy as np
 from lcreport.curves import Floats, Series
 
 SMOOTHED_FROM = 10  # points; in fewer, noise and shape cannot be told apart well
+STRIDED_FROM = 30
 BINS = 200
 WIDEST_WINDOW = 0.25  # to either side, as a share of the points
 SPIKE = 4.0  # in scatters
-AGREEMENT = 3.0  # in standard errors
+AGREEMENT = 3.5  # in standard errors
 MEAN_ZIGZAG = 1 / math.sqrt(math.pi)  # E|y − median of three| for independent noise of SD 1
+MEAN_SLOPE_ZIGZAG = 1.16  # the same for its first differences, by simulation
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Trend:
     x: Floats
     y: Floats
     errors: Floats
+    unsmoothed: Floats  # binned, and without spikes
     samples: int  # the points behind each estimate of the noise
 
     def se(self) -> Floats:
@@ -55,17 +58,17 @@ def smooth(series: Series) -> Series:
 def fit_trend(finite: Series) -> Trend:
     count = len(finite.x)
     if count < SMOOTHED_FROM:
-        return Trend(finite.x, finite.y, np.eye(count) * scatter(finite.y), count)
+        return Trend(finite.x, finite.y, np.eye(count) * scatter(finite.y), finite.y, count)
     x, y, spread = _binned(finite)
-    reach = max(7, len(y) // 8)
-    noise = spread * _local_mean(_zigzag(y) / spread, reach) / MEAN_ZIGZAG
+    reach = max(4, len(y) // 8)
+    noise = spread * _roughness(y, spread, reach)
     y = _without_spikes(y, noise)
     weights = _adaptive_weights(y, noise)
     line = np.clip(y[-1] + weights @ (y - y[-1]), y.min(), y.max()) if noise.any() else y
     noise = np.maximum(noise, spread * _wander((y - line) / spread, reach))
     if count > BINS:  # the last bin stands at its middle: carry the line on to the last step
         x[-1] = finite.x[-1]
-    return Trend(x, line, weights * noise, min(len(y), 2 * reach + 1))
+    return Trend(x, line, weights * noise, y, min(len(y), 2 * reach + 1))
 
 
 def scatter(y: Floats) -> float:
@@ -74,10 +77,12 @@ def scatter(y: Floats) -> float:
     return float(zigzags.mean() / MEAN_ZIGZAG) if len(zigzags) else 0.0
 
 
+def _middle(first: Floats, second: Floats, third: Floats) -> Floats:
+    return np.maximum(np.minimum(first, second), np.minimum(np.maximum(first, second), third))
+
+
 def _median_of_three(y: Floats) -> Floats:
-    before, after = y[:-2], y[2:]
-    middle = np.clip(y[1:-1], np.minimum(before, after), np.maximum(before, after))
-    return np.concatenate([y[:1], middle, y[-1:]])[: len(y)]
+    return np.concatenate([y[:1], _middle(y[:-2], y[1:-1], y[2:]), y[-1:]])[: len(y)]
 
 
 def _zigzag(y: Floats) -> Floats:
@@ -106,11 +111,27 @@ def _windows(values: Floats, reach: int) -> Floats:
 
 
 def _local_mean(sizes: Floats, reach: int) -> Floats:
-    """The mean about each point, with outliers capped. The end points have no residual of their own."""
-    windows = _windows(sizes[1:-1], reach)
+    """The mean about each point, with outliers capped."""
+    windows = _windows(sizes, reach)
     cap = 2 * windows[:, [int(0.8 * (windows.shape[1] - 1))]]
-    means = np.minimum(windows, cap).mean(axis=1)
-    return np.concatenate([means[:1], means, means[-1:]])
+    return np.asarray(np.minimum(windows, cap).mean(axis=1))
+
+
+def _roughness(y: Floats, spread: Floats, reach: int) -> Floats:
+    """The noise about each point, from zigzags in the slope, which a smooth curve does not have.
+
+    Neighbours often share their noise, so longer logs are also read at every third point.
+    """
+    noise = np.zeros(len(y))
+    for stride in (1, 3) if len(y) >= STRIDED_FROM else (1,):
+        slopes = y[stride:] - y[:-stride]
+        before, here, after = slopes[: -2 * stride], slopes[stride:-stride], slopes[2 * stride :]
+        zigzags = np.abs(here - _middle(before, here, after)) / spread[stride : -2 * stride]
+        at = np.clip(np.arange(len(y)) - 3 * stride // 2, 0, len(zigzags) - 1)
+        noise = np.maximum(noise, _local_mean(zigzags, reach)[at] / MEAN_SLOPE_ZIGZAG)
+    # A staircase has an uneven slope too, but values that hardly ever turn back are not noisy.
+    turning = _windows(_zigzag(y) / spread, reach + 2).mean(axis=1) / MEAN_ZIGZAG
+    return np.minimum(noise, 4 * turning)
 
 
 def _without_spikes(y: Floats, noise: Floats) -> Floats:
