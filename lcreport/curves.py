@@ -114,6 +114,14 @@ class BaseCurve(Struct, frozen=True, kw_only=True, tag_field="kind"):
         """Multiply by this, and higher is better."""
         return -1 if self.higher_is_better is False else 1
 
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+    @property
+    def in_percent(self) -> bool:
+        return self.bounds[1] == 100
+
 
 class SizeCurve(BaseCurve, frozen=True, kw_only=True, tag="size"):
     """Scores against training-set size, in rising order of size."""

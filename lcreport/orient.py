@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport.curves import Curve, Floats, IterationCurve, Note, Point, Series, Stat
-from lcreport.metrics import Metric, identify, same_metric
+from lcreport.metrics import Metric, identify
 from lcreport.settings import ModelSettings
 
 C = TypeVar("C", bound=Curve)
@@ -30,10 +30,8 @@ def metric_of(curve: Curve, asked: str | None) -> Metric:
 
 
 def orient(curve: C, settings: ModelSettings) -> C:
-    """Apply the settings to a curve. Those tied to a metric apply only to curves in that metric."""
+    """Apply the settings that are meant for this curve. Doing so twice changes nothing."""
     metric = metric_of(curve, settings.metric)
-    if settings.metric is not None and not same_metric(metric.name, settings.metric):
-        settings = ModelSettings()
     notes: list[Note] = []
     values = _values(curve)
     target = curve.target if settings.target is None else settings.target
@@ -157,7 +155,7 @@ def _on_scale(target: float, unit: float | None, metric: Metric, values: Floats)
 def _tolerance(curve: Curve, unit: float | None, values: Floats, higher: bool) -> float:
     if unit is not None or not len(values):
         return UNIT_TOLERANCE * (unit or 1)
-    level = values[-1] if curve.__struct_config__.tag == "size" else values.max() if higher else values.min()
+    level = values[-1] if curve.kind == "size" else values.max() if higher else values.min()
     # A level of exactly zero has no share: fall back on the curve's own size.
     return RELATIVE_TOLERANCE * float(abs(level) or np.abs(values).mean()) or UNIT_TOLERANCE
 

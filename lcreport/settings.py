@@ -3,6 +3,7 @@
 import datetime
 import math
 import os
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
@@ -10,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from lcreport.errors import SettingsError, did_you_mean
+from lcreport.readings import Verdict
 
 Positive = Annotated[float, Meta(gt=0)]
 Gate = Literal["missed", "too_close", "diverged", "pending", "worse", "gone", "none"]
@@ -84,7 +86,23 @@ def parse_settings(given: Mapping[str, Any], place: str = "") -> Settings:
         numbers = value if isinstance(value, tuple) else (value,)
         if any(isinstance(number, float) and not math.fabs(number) < 1e100 for number in numbers):
             raise SettingsError(f"{place}{key} is {value}. Give a finite number.")
+    if settings.accent is not None and not re.fullmatch("#[0-9a-f]{6}", settings.accent):
+        raise SettingsError(f"{place}accent is '{settings.accent}'. Give a colour such as #b4400f.")
+    check_keys(settings.labels, tuple(Verdict), f"{place}labels: ")
     return settings
+
+
+def fields_of(value: Struct, base: type[Struct]) -> dict[str, Any]:
+    """The part of a value that its base class declares."""
+    return {name: getattr(value, name) for name in base.__struct_fields__}
+
+
+def shown_setting(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}={name}" for key, name in value.items())
+    if isinstance(value, tuple):
+        return ", ".join(map(shown_setting, value))
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 def check_keys(given: Mapping[str, Any], known: tuple[str, ...], place: str) -> None:
@@ -104,8 +122,16 @@ def _plain(key: str, value: Any) -> Any:
         return [word.strip().replace("-", "_") for text in words for word in str(text).lower().split(",")]
     if key in _LISTS and not isinstance(value, list | tuple):
         return [value]
-    if key in ("paper", "band") and isinstance(value, str):
-        return value.lower()
+    if key in ("paper", "band", "accent") and isinstance(value, str):
+        return re.sub(r"^#(.)(.)(.)$", r"#\1\1\2\2\3\3", value.lower())
+    if (
+        key in ("target", "tolerance")
+        and isinstance(value, str)
+        and re.fullmatch(r"[0-9]*\.?[0-9]+ ?%", value)
+    ):
+        return float(value.rstrip(" %") + "e-2")
+    if key == "date" and isinstance(value, datetime.datetime):
+        return value.date()
     return value
 
 

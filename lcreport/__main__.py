@@ -1,0 +1,3 @@
+from lcreport.cli import main
+
+main()

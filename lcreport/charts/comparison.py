@@ -1,0 +1,47 @@
+"""Several models' validation curves in one chart. The leaders each have a dash pattern; the rest are the field."""
+
+from collections.abc import Sequence
+
+from lcreport.analysis.comparison import LEADERS
+from lcreport.analysis.levels import trace_of
+from lcreport.charts.plot import Chart, Plot, join_target
+from lcreport.charts.scales import Window, is_geometric, suits_log
+from lcreport.charts.typeface import fitted
+from lcreport.readings import IterationReading, Reading, SizeReading
+from lcreport.wording.numbers import compact, percent
+from lcreport.wording.text import capitalised, counted
+
+
+def comparison_chart(curves: Sequence[Reading]) -> Chart:
+    """`curves` are in order of rank."""
+    first = curves[0]
+    traces = [trace_of(curve) for curve in curves]
+    values = [mark.y for trace in traces for mark in trace]
+    core = [mark.y for trace in traces[:LEADERS] for mark in trace[len(trace) // 2 :]]
+    window = Window(core, values, first.tolerance, log=suits_log(values, first.sign))
+    legend = [(f"rank-{place}", fitted(curve.name, 178)) for place, curve in enumerate(curves[:LEADERS], 1)]
+    legend += [("field", counted(len(curves) - LEADERS, "other"))] * (len(curves) > LEADERS)
+    shares_target = len({curve.target for curve in curves}) == 1
+    window.open_if_flat()
+    plot = Plot(window, first.metric, legend + (join_target(window, first) if shares_target else []))
+
+    ends = min(trace[0].x for trace in traces), max(trace[-1].x for trace in traces)
+    if isinstance(first, IterationReading):
+        x = plot.x_axis(
+            ends, fitted(capitalised(first.x_name), 200), compact, whole_steps=ends[1] - ends[0] >= 2
+        )
+    else:
+        shares = isinstance(first, SizeReading) and first.sizes_are_shares
+        log = is_geometric([mark.x for mark in traces[0]]) or ends[1] > 8 * min(
+            trace[-1].x for trace in traces
+        )
+        x = plot.x_axis(
+            ends, "Share of the data" if shares else "Training rows", percent if shares else compact, log=log
+        )
+    for place, trace in enumerate(traces, 1):
+        line = [(x(mark.x), plot.y(mark.y)) for mark in trace]
+        plot.line(f"rank-{place}" if place <= LEADERS else "field", line, obstacle=place <= LEADERS)
+    plot.mark_off_scale([(x(mark.x), mark.y) for trace in traces for mark in trace])
+    if shares_target:
+        plot.target(first)
+    return plot.chart()

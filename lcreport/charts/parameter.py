@@ -1,0 +1,59 @@
+"""The parameter chart: lines over numbers, bars over categories, and the best values marked."""
+
+from lcreport.charts.folds import Sides
+from lcreport.charts.plot import Chart, Plot, join_target
+from lcreport.charts.scales import is_geometric
+from lcreport.charts.typeface import fitted
+from lcreport.readings import BestValue, ParameterReading
+from lcreport.wording.parameter import value_text
+
+SIDE_OFFSET = {"train": -9, "val": 0}
+
+
+def parameter_chart(curve: ParameterReading, best: BestValue, band: str) -> Chart:
+    values = [point.x for point in curve.points]
+    numbers = [value for value in values if not isinstance(value, str)]
+    sides = Sides(curve, band)
+    ranked = sorted(range(len(values)), key=lambda position: -curve.sign * curve.points[position].val.mean)
+    window = sides.window(ranked[: max(2, len(ranked) * 3 // 4)])
+    legend = sides.legend() if numbers else _category_legend(sides)
+    margin = "tolerance" if curve.level is None or curve.level.noise is None else "1 SE"
+    legend += [*join_target(window, curve), ("ring", f"Within {margin} of the best")]
+    plot = Plot(window, curve.metric, legend)
+
+    title = fitted(curve.parameter, 240)
+    if numbers:
+        x = plot.x_axis((numbers[0], numbers[-1]), title, value_text, log=is_geometric(numbers))
+        xs = [x(number) for number in numbers]
+        sides.draw(plot, xs)
+    else:
+        xs = _categories(plot, sides, [str(value) for value in values], title, values.index(best.x))
+    plot.scene.stops = xs
+    plot.target(curve)
+    for place, point in zip(xs, curve.points, strict=True):
+        if point.x in best.within_one_se and plot.shows(plot.y(point.val.mean)):
+            plot.scene.rings["ring"].append((place, plot.y(point.val.mean), 5))
+    plot.label_point(f"Best {plot.digits(best.y)}", xs[values.index(best.x)], plot.y(best.y))
+    return plot.chart()
+
+
+def _category_legend(sides: Sides) -> list[tuple[str, str]]:
+    """Categories have no order, so no line joins them: the sides differ by the shape of their mark."""
+    shapes = {"train": "train-square", "val": "val-dot"}
+    return [(shapes.get(role, role), text) for role, text in sides.legend("val-bar")]
+
+
+def _categories(plot: Plot, sides: Sides, names: list[str], title: str, best: int) -> list[float]:
+    frame = plot.frame
+    slot = (frame.right - frame.left - 16) / len(names)
+    xs = [frame.left + 10 + slot * (position + 0.5) for position in range(len(names))]
+    order = [best, *range(len(names))]
+    plot.x_labels([(xs[at], fitted(names[at], max(slot - 13, 44))) for at in order], title, frame.right)
+    for role, spreads in sides.spreads.items():
+        for spread in spreads:
+            x, y = xs[spread.position] + SIDE_OFFSET[role], plot.y(spread.mean)
+            if plot.shows(y):
+                plot.bar(f"{role}-bar", x, plot.y(spread.low), plot.y(spread.high))
+                plot.scene.dots("val-dot" if role == "val" else "train-square", [(x, y)])
+    sides.mark_off_scale(plot, xs)
+    return xs

@@ -1,0 +1,200 @@
+"""What every chart has: a legend, a frame with two axes, lines cut to that frame, and a target."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from lcreport.charts.palette import PENS
+from lcreport.charts.scales import Scale, ValueAxis, Window, log_ticks, multiples, nice_step
+from lcreport.charts.scene import XY, Box, Scene, Spot, label_at
+from lcreport.charts.typeface import fitted, room_for
+from lcreport.curves import BaseCurve
+from lcreport.wording.numbers import Digits, brief
+from lcreport.wording.text import capitalised
+
+WIDTH = 440
+PLOT_TOP, PLOT_BOTTOM = 20, 204
+LEGEND_TOP = 253
+LEGEND_ROW = 16
+SWATCH = 24
+INSET = 7  # keeps the first and last dots inside the frame
+TICK_SPACE = 10  # the least room between two labels of the x axis
+
+
+class Chart(NamedTuple):
+    scene: Scene
+    digits: Digits  # for the readouts beside it
+
+
+class Plot:
+    def __init__(self, window: Window, metric: str, legend: Sequence[tuple[str, str]]) -> None:
+        self.scene = scene = Scene(WIDTH, 0)
+        self.axis = axis = ValueAxis(window)
+        self.digits = axis.digits
+        left = max((room_for(text) for _, text in axis.ticks), default=0) + 7
+        self.frame = scene.frame = frame = Box(round(left), PLOT_TOP, WIDTH - 2, PLOT_BOTTOM)
+        self.y = Scale(axis.low, axis.high, frame.bottom, frame.top, log=axis.log)
+        for value, text in axis.ticks:
+            y = self.y(value)
+            scene.line("grid", (frame.left, y), (frame.right, y))
+            scene.labels.append(label_at(text, frame.left - 5, y + 4, "end"))
+        scene.line("axis", (frame.left, frame.bottom), (frame.right, frame.bottom))
+        scene.labels.append(label_at(fitted(metric, 220) + ", log scale" * axis.log, 1, 10.5))
+        self._legend(legend)
+
+    def chart(self) -> Chart:
+        return Chart(self.scene, self.digits)
+
+    def x_axis(
+        self,
+        ends: tuple[float, float],
+        title: str,
+        write: Callable[[float], str],
+        *,
+        log: bool = False,
+        right: float | None = None,
+        whole_steps: bool = False,
+    ) -> Scale:
+        """Label both ends, and the round values between them that have room."""
+        low, high = ends
+        right = right or self.frame.right
+        x = Scale(low, high, self.frame.left + INSET, right - INSET, log=log)
+        between: list[float] = []
+        if high > low:
+            step = max(nice_step((high - low) / 5), whole_steps)
+            between = log_ticks(low, high) if log else multiples(step, low, high)
+        self.x_labels(
+            [(x(value), write(value)) for value in (high, low, *between)], title + ", log scale" * log, right
+        )
+        return x
+
+    def x_labels(self, ticks: Sequence[tuple[float, str]], title: str, right: float) -> None:
+        """Ticks come in order of importance: one that would crowd an earlier one is dropped."""
+        scene, bottom = self.scene, self.frame.bottom
+        taken: list[tuple[float, float]] = []
+        for x, text in ticks:
+            half = room_for(text) / 2 + 1
+            centre = min(max(x, half), WIDTH - half)
+            if all(abs(centre - other) >= half + other_half + TICK_SPACE for other, other_half in taken):
+                taken.append((centre, half))
+                scene.line("axis", (x, bottom), (x, bottom + 3.5))
+                scene.labels.append(label_at(text, centre, bottom + 15.5, "middle"))
+        scene.labels.append(label_at(title, (self.frame.left + right) / 2, bottom + 30, "middle"))
+
+    def shows(self, y: float) -> bool:
+        return self.frame.top <= y <= self.frame.bottom
+
+    def clamp(self, y: float) -> float:
+        return min(max(y, self.frame.top), self.frame.bottom)
+
+    def line(self, role: str, points: Sequence[XY], *, dots: bool = False, obstacle: bool = True) -> None:
+        """Straight segments, cut where they leave the frame."""
+        if dots:
+            self.scene.dots(f"{role}-dot", [point for point in points if self.shows(point[1])])
+        if len(points) < 2:
+            return
+        if obstacle:
+            self.scene.obstacles.append(points)
+        if self._shows_all(points):
+            self.scene.line(role, *points)
+            return
+        run: list[XY] = []
+        for point in (*self._with_crossings(points), (0.0, -1.0)):
+            if self.shows(point[1]):
+                run.append(point)
+            elif run:
+                self.scene.line(role, *run)
+                run = []
+
+    def band(self, role: str, upper: Sequence[XY], lower: Sequence[XY]) -> None:
+        outline = [*upper, *reversed(lower)]
+        if not self._shows_all(outline):
+            outline = [(x, self.clamp(y)) for x, y in self._with_crossings(outline)]
+        self.scene.line(role, *outline)
+
+    def bar(self, role: str, x: float, one: float, other: float) -> None:
+        """An error bar. An end that leaves the frame has no cap."""
+        self.scene.line(role, (x, self.clamp(one)), (x, self.clamp(other)))
+        for end in filter(self.shows, (one, other)):
+            self.scene.line(role, (x - 3, end), (x + 3, end))
+
+    def caret(self, x: float, y: float, text: str | None) -> None:
+        """Point at something beyond the top or the bottom of the frame."""
+        above = y < self.frame.top
+        tip, inward = (self.frame.top, 1) if above else (self.frame.bottom, -1)
+        self.scene.line("caret", (x, tip + inward), (x - 4, tip + inward * 8), (x + 4, tip + inward * 8))
+        self.scene.keep_clear.append(
+            Box(x - 4, min(tip, tip + inward * 8), x + 4, max(tip, tip + inward * 8))
+        )
+        if text:
+            baseline = tip + 10 if above else tip - 3.5
+            self.scene.annotate(text, [(x + 8, baseline, "start"), (x - 8, baseline, "end")])
+
+    def mark_off_scale(self, points: Sequence[tuple[float, float]]) -> None:
+        """Of (position, value) pairs, mark the furthest beyond each edge with its value."""
+        for furthest in (max, min):
+            x, value = furthest(points, key=lambda point: point[1])
+            if not self.axis.low <= value <= self.axis.high:
+                self.caret(x, self.y(value), f"{brief(value)}, off scale")
+
+    def target(self, curve: BaseCurve) -> None:
+        if curve.target is None:
+            return
+        frame, y = self.frame, self.y(curve.target)
+        text = f"{fitted(capitalised(curve.target_label or 'target'), 120)} {self.digits.exact(curve.target)}"
+        if not self.shows(y):
+            self.caret(frame.left + INSET + 10, y, f"{text}, off scale")
+            return
+        self.scene.line("target", (frame.left, y), (frame.right, y))
+        self.scene.keep_clear.append(Box(frame.left, y - 1, frame.right, y + 1))
+        spots: list[Spot] = [(frame.left + x, y + dy, "start") for x in (3, 40, 80) for dy in (-4.5, 11.5)]
+        self.scene.annotate(text, spots)
+
+    def label_point(self, text: str, x: float, y: float) -> None:
+        self.scene.keep_clear.append(Box(x - 6, y - 6, x + 6, y + 6))
+        spots: list[Spot] = []
+        for dy in (-10, 18, -22, 30):
+            spots += [(x, y + dy, "middle"), (x + 2, y + dy, "end"), (x - 2, y + dy, "start")]
+        self.scene.annotate(text, spots)
+
+    def _shows_all(self, points: Sequence[XY]) -> bool:
+        heights = [y for _, y in points]
+        return self.frame.top <= min(heights) and max(heights) <= self.frame.bottom
+
+    def _with_crossings(self, points: Sequence[XY]) -> list[XY]:
+        crossed = [points[0]]
+        for (x1, y1), (x2, y2) in pairwise(points):
+            edges = (self.frame.top, self.frame.bottom)
+            for edge in edges if y1 < y2 else reversed(edges):
+                if min(y1, y2) < edge < max(y1, y2):
+                    crossed.append((x1 + (x2 - x1) * (edge - y1) / (y2 - y1), edge))
+            crossed.append((x2, y2))
+        return crossed
+
+    def _legend(self, entries: Sequence[tuple[str, str]]) -> None:
+        scene = self.scene
+        x, y = 1.0, float(LEGEND_TOP)
+        for role, text in entries:
+            width = SWATCH + 5 + room_for(text)
+            if x + width > WIDTH - 1:
+                x, y = 1.0, y + LEGEND_ROW
+            if role == "ring":
+                scene.rings[role].append((x + SWATCH / 2, y - 4, 4.5))
+            elif role in ("val-dot", "train-square"):
+                scene.line(role, (x + SWATCH / 2, y - 4))
+            elif PENS[role].fill:
+                scene.line(role, *Box(x, y - 8, x + SWATCH, y).corners())
+            else:
+                scene.line(role, (x, y - 4), (x + SWATCH, y - 4))
+            scene.labels.append(label_at(text, x + SWATCH + 5, y))
+            x += width + 8
+        scene.height = y + 5
+
+
+def join_target(window: Window, curve: BaseCurve) -> list[tuple[str, str]]:
+    """Take in a target within one data span, and give its legend entry. One further out would flatten the curves."""
+    window.open_if_flat()
+    if curve.target is None:
+        return []
+    window.take_in([curve.target], window.span)
+    return [("target", "Target")] if window.low <= curve.target <= window.high else []

@@ -1,0 +1,76 @@
+"""The size chart: both curves, the gap at the largest size, and the forecast in a zone of its own."""
+
+from collections.abc import Sequence
+
+from lcreport.charts.folds import Sides
+from lcreport.charts.plot import INSET, Chart, Plot, join_target
+from lcreport.charts.scales import Scale, is_geometric
+from lcreport.charts.scene import Box, Spot, label_at
+from lcreport.charts.typeface import room_for
+from lcreport.readings import Estimate, Mark, SizeReading
+from lcreport.wording.forecast import is_hypothesis, multiple
+from lcreport.wording.numbers import compact, percent
+
+FORECAST_WIDTH = 92
+FORECAST_REACH = 0.6  # in data spans: a wide range runs off the frame sooner than squash the measurements
+WILD_SHARE = 5  # at most one point in so many, from the start, may go off scale
+
+
+def size_chart(curve: SizeReading, band: str, before: Sequence[Mark] = ()) -> Chart:
+    sizes = [point.x for point in curve.points]
+    estimates = curve.forecast.at if curve.forecast else ()
+    sides = Sides(curve, band)
+    window = sides.window(range(max(len(sizes) // WILD_SHARE, len(sizes) > 2), len(sizes)))
+    legend = sides.legend() + join_target(window, curve)
+    expected = [value for estimate in estimates for value in (estimate.value, estimate.low, estimate.high)]
+    window.take_in([*expected, *(mark.y for mark in before)], FORECAST_REACH * window.span)
+    legend += [("forecast", "Forecast, 90% range")] * bool(estimates) + [("before", "Baseline")] * bool(
+        before
+    )
+
+    plot = Plot(window, curve.metric, legend)
+    right = plot.frame.right - FORECAST_WIDTH * bool(estimates)
+    title, write = ("Share of the data", percent) if curve.sizes_are_shares else ("Training rows", compact)
+    ends = min([sizes[0], *(mark.x for mark in before[:1])]), sizes[-1]
+    x = plot.x_axis(ends, title, write, log=is_geometric(sizes) and ends[0] > 0, right=right)
+    plot.scene.stops = xs = [x(size) for size in sizes]
+    plot.line("before", [(x(mark.x), plot.y(mark.y)) for mark in before if mark.x <= sizes[-1]])
+    sides.draw(plot, xs)
+    plot.target(curve)
+    if estimates:
+        _forecast(plot, curve, estimates, xs[-1], right)
+    _bracket(plot, curve, xs[-1])
+    return plot.chart()
+
+
+def _forecast(
+    plot: Plot, curve: SizeReading, estimates: Sequence[Estimate], start: float, edge: float
+) -> None:
+    """Shaded, dotted and hollow, on a logarithmic axis of multiples, so that it is not taken for a measurement."""
+    scene, frame, last = plot.scene, plot.frame, curve.points[-1]
+    scene.line("zone", *Box(edge, frame.top, frame.right, frame.bottom).corners())
+    x = Scale(last.x, estimates[-1].x, start + INSET, frame.right - 13, log=True)
+    places = [(x(estimate.x), plot.y(estimate.value)) for estimate in estimates]
+    plot.line("forecast", [(start, plot.y(last.val.mean)), *places], obstacle=False)
+    free_from = max(label.box.right for label in scene.labels if label.y == frame.bottom + 15.5)
+    for estimate, (centre, y) in zip(estimates, places, strict=True):
+        plot.bar("val-bar", centre, plot.y(estimate.low), plot.y(estimate.high))
+        if plot.shows(y):
+            scene.rings["hollow"].append((centre, y, 2.6))
+        text = multiple(curve, estimate.x) + "?" * is_hypothesis(curve, estimate.x)
+        tick = label_at(text, min(centre, frame.right - room_for(text) / 2), frame.bottom + 15.5, "middle")
+        if tick.box.left >= free_from:
+            scene.labels.append(tick)
+            free_from = tick.box.right
+    scene.labels.append(label_at("Forecast", (edge + frame.right) / 2, frame.bottom + 30, "middle"))
+
+
+def _bracket(plot: Plot, curve: SizeReading, end: float) -> None:
+    last = curve.points[-1]
+    if last.gap is None or last.train is None:
+        return
+    top, bottom = sorted((plot.y(last.train.mean), plot.y(last.val.mean)))
+    plot.scene.line("bracket", (end - 4, top), (end - 9, top), (end - 9, bottom), (end - 4, bottom))
+    baselines = [(top + bottom) / 2 + 4, top + 14, bottom - 6, top - 7, bottom + 14, top - 18, bottom + 25]
+    spots: list[Spot] = [(end - 13, y, "end") for y in baselines[3 * (bottom - top < 20) :]]
+    plot.scene.annotate(f"Gap {plot.digits.signed(last.gap.mean)}", spots)

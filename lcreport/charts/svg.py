@@ -1,0 +1,152 @@
+"""Draw a scene as SVG. On a web page, roles are classes that follow light and dark; elsewhere they are literal."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from svgwrite.base import BaseElement, Title
+from svgwrite.etree import etree
+from svgwrite.params import Parameter
+
+from lcreport.charts.palette import INKS, LIGHT, PENS, Pen
+from lcreport.charts.scene import ANCHOR_SHARE, Box, Label, Scene
+from lcreport.charts.typeface import FAMILY, SIZE, fitted, printed_width
+from lcreport.wording.text import printable
+
+NAMESPACE = "http://www.w3.org/2000/svg"
+FILE_MARGIN = 10
+
+
+class _Element(BaseElement):  # type: ignore[misc]
+    """svgwrite's validator knows neither ARIA nor data attributes, so it is off."""
+
+    _parameter = Parameter(debug=False)
+
+    def __init__(self, name: str, attributes: dict[str, str], text: str | None = None) -> None:
+        self.elementname, self.attribs, self.text = name, attributes, text
+        self.elements: list[Any] = []
+
+    def get_xml(self) -> Any:
+        xml = super().get_xml()
+        xml.text = self.text
+        return xml
+
+
+def for_web(scene: Scene, attributes: dict[str, str], description: tuple[str, str] | None = None) -> str:
+    """`description` is an id and the sentence that the svg is described by."""
+    root = _Element("svg", {"viewBox": _view_box(scene), **attributes})
+    if description:
+        root.add(_Element("desc", {"id": description[0]}, description[1]))
+    for role, outline in _outlines(scene):
+        root.add(_Element("path", {"class": role, "d": outline}))
+    for label in scene.labels:
+        place = {"class": f"{label.role} {label.anchor}", "x": f"{label.x:.0f}", "y": f"{label.y:.0f}"}
+        root.add(_Element("text", place, label.text))
+    return _markup(root)
+
+
+def for_print(scene: Scene, alt: str) -> str:
+    """WeasyPrint takes the title as the figure's alternative text, and ignores CSS variables."""
+    root = _Element("svg", {"viewBox": _view_box(scene), "font-family": FAMILY, "font-size": str(SIZE)})
+    root.add(Title(alt))
+    _paint(root, scene, anchored=False)
+    return _markup(root)
+
+
+def for_file(scene: Scene, title: str, alt: str) -> str:
+    """A chart that stands alone, with its own heading and background."""
+    page = Box(-FILE_MARGIN, -FILE_MARGIN - 22, scene.width + FILE_MARGIN, scene.height + FILE_MARGIN)
+    width, height = page.right - page.left, page.bottom - page.top
+    root = _Element(
+        "svg",
+        {
+            "xmlns": NAMESPACE,
+            "viewBox": f"{page.left:g} {page.top:g} {width:g} {height:g}",
+            "width": f"{1.5 * width:g}",
+            "height": f"{1.5 * height:g}",
+            "font-family": f"'{FAMILY}', Helvetica, Arial, sans-serif",
+            "font-size": str(SIZE),
+            "role": "group",
+            "aria-labelledby": "title",
+            "aria-describedby": "reading",
+        },
+    )
+    root.add(_Element("title", {"id": "title"}, title))
+    root.add(_Element("desc", {"id": "reading"}, alt))
+    root.add(
+        _Element(
+            "path",
+            {"fill": LIGHT["paper"], "d": f"M{page.left:g} {page.top:g}h{width:g}v{height:g}h{-width:g}z"},
+        )
+    )
+    heading = {"x": "1", "y": "-10", "font-weight": "600", "fill": LIGHT["ink"]}
+    root.add(_Element("text", heading, fitted(title, scene.width - 30)))
+    _paint(root, scene, anchored=True)
+    return printable(_markup(root)) + "\n"
+
+
+def role_styles() -> str:
+    """The CSS that gives the classes of `for_web` their look, in terms of the page's colour variables."""
+    variables = {name: f"var(--{name})" for name in LIGHT}
+    rules = {f"path.{role}": _properties(pen, variables) for role, pen in PENS.items()}
+    rules |= {f"text.{role}": {"fill": variables[ink]} for role, ink in INKS.items()}
+    rules |= {f"text.{anchor}": {"text-anchor": anchor} for anchor in ("middle", "end")}
+    return "\n".join(
+        f"{selector}{{{';'.join(f'{name}:{value}' for name, value in properties.items())}}}"
+        for selector, properties in rules.items()
+    )
+
+
+def _paint(root: _Element, scene: Scene, *, anchored: bool) -> None:
+    for role, outline in _outlines(scene):
+        root.add(_Element("path", {**_properties(PENS[role], LIGHT), "d": outline}))
+    for label in scene.labels:
+        root.add(_Element("text", {"fill": LIGHT[INKS[label.role]], **_place(label, anchored)}, label.text))
+
+
+def _place(label: Label, anchored: bool) -> dict[str, str]:
+    if anchored:
+        return {"x": f"{label.x:.1f}", "y": f"{label.y:.1f}", "text-anchor": label.anchor}
+    # WeasyPrint makes a form object of each anchored text, which is slow and large. Our font's widths are known.
+    left = label.x - printed_width(label.text) * ANCHOR_SHARE[label.anchor]
+    return {"x": f"{left:.1f}", "y": f"{label.y:.1f}"}
+
+
+def _properties(pen: Pen, colours: Mapping[str, str]) -> dict[str, str]:
+    properties = {
+        "fill": colours[pen.fill] if pen.fill else "none",
+        "fill-opacity": pen.fill_opacity,
+        "stroke": pen.stroke and colours[pen.stroke],
+        "stroke-width": pen.stroke and pen.width,
+        "stroke-opacity": pen.stroke_opacity,
+        "stroke-dasharray": pen.dash,
+        "stroke-linecap": pen.cap,
+        "stroke-linejoin": pen.stroke and "round",
+    }
+    return {name: str(value) for name, value in properties.items() if value}
+
+
+def _outlines(scene: Scene) -> list[tuple[str, str]]:
+    """One path per role: few elements keep both the page small and the PDF quick."""
+    outlines = []
+    for role, pen in PENS.items():
+        if role in scene.lines or role in scene.rings:
+            close = "z" if pen.fill else ""
+            parts = [
+                "M" + " ".join([f"{x:.1f} {y:.1f}" for x, y in line]) + (close if len(line) > 1 else "h.01")
+                for line in scene.lines.get(role, ())
+            ]
+            parts += [
+                f"M{x - r:.1f} {y:.1f}a{r} {r} 0 0 0 {2 * r} 0a{r} {r} 0 0 0 {-2 * r} 0z"
+                for x, y, r in scene.rings.get(role, ())
+            ]
+            if parts:
+                outlines.append((role, "".join(parts)))
+    return outlines
+
+
+def _view_box(scene: Scene) -> str:
+    return f"0 0 {scene.width:g} {scene.height:g}"
+
+
+def _markup(root: _Element) -> str:
+    return str(etree.tostring(root.get_xml(), encoding="unicode"))

@@ -1,0 +1,47 @@
+"""The command line. Exit 0: done. 1: a gate or a verification failed. 2: wrong usage, or an input or output failed."""
+
+import gc
+import io
+import os
+import sys
+import warnings
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    # Our matrices are tiny: BLAS threads only cost start-up time. And a short run gains nothing from collection.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        code = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        code = INTERRUPTED
+    gc.freeze()  # spares the interpreter a last walk over every object
+    sys.exit(code)
+
+
+def run(arguments: list[str]) -> int:
+    import click
+
+    from lcreport.cli.commands import commands
+    from lcreport.cli.printing import FAULT, complain
+    from lcreport.errors import LcreportError
+
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: complain(str(message), "warning")
+            return int(commands.main(arguments, "lcreport", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+    except click.Abort:
+        complain("Interrupted. Earlier outputs are untouched.")
+        return INTERRUPTED
+    except LcreportError as error:
+        complain(str(error))
+    except MemoryError:
+        complain("Out of memory. Build fewer models or shorter logs at a time.")
+    return FAULT

@@ -1,0 +1,178 @@
+"""The four commands. Each imports what it needs, since start-up is most of a small run."""
+
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lcreport.cli.options import given_settings, setting_options
+from lcreport.cli.printing import FAILED, FAULT, complain, say
+from lcreport.settings import Gate, parse_settings
+from lcreport.version import VERSION
+from lcreport.wording.text import counted, one_line
+
+if TYPE_CHECKING:
+    from lcreport.pipeline import Built
+
+SUMMARY_ROWS = 20
+
+_path = click.Path(path_type=Path, readable=False)
+_inputs = click.argument("inputs", nargs=-1, type=_path, metavar="[INPUT]...")
+_outputs = click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    type=_path,
+    metavar="OUT",
+    help="A .html, .pdf, .json or .md file.",
+)
+_verbose = click.option("-v", "--verbose", is_flag=True, help="List the files that were passed over.")
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(VERSION, prog_name="lcreport")
+def commands() -> None:
+    """Say what learning curves show, and what to do next."""
+
+
+@commands.command()
+@_inputs
+@_outputs
+@_verbose
+def build(inputs: tuple[Path, ...], outputs: tuple[Path, ...], verbose: bool, **options: Any) -> int:
+    """Write a report, by default report.html.
+
+    An INPUT is a file or a folder of curves, - for standard input, a saved report, or an lcreport.toml.
+    Without one, the lcreport.toml in the current folder is used.
+    """
+    from lcreport.outputs.terminal import overview_text
+
+    outputs = outputs or (Path("report.html"),)
+    built = _build(inputs, outputs, verbose, options)
+    # A project's gate is for `check`: the report must still be built in a bad week.
+    failures = _gate(built, built.settings.fail_on) if options["fail_on"] else None
+    _write(built, outputs, failures)
+    say(f"{overview_text(built.report, SUMMARY_ROWS)}\n\nWrote {one_line(', '.join(map(str, outputs)))}")
+    if failures is not None:
+        _say_gate(failures)
+    return _exit_code(built, failures)
+
+
+@commands.command()
+@_inputs
+@_outputs
+@click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request or a job summary.")
+@_verbose
+def check(
+    inputs: tuple[Path, ...], outputs: tuple[Path, ...], markdown: bool, verbose: bool, **options: Any
+) -> int:
+    """Print the reading, and exit 1 if the gate fails.
+
+    By default it fails on missed, diverged, pending and worse. --fail-on chooses among those, too_close,
+    gone and none.
+    """
+    from lcreport.analysis.triage import DEFAULT_GATE
+    from lcreport.outputs.markdown import markdown_of
+    from lcreport.outputs.terminal import overview_text, readings_text
+
+    built = _build(inputs, outputs, verbose, options)
+    failures = _gate(built, built.settings.fail_on or DEFAULT_GATE)
+    _write(built, outputs, failures)
+    if markdown:
+        say(markdown_of(built.report, failures).rstrip())
+    else:
+        say(readings_text(built.report, min(shutil.get_terminal_size().columns, 110)))
+        say(f"\n{overview_text(built.report)}")
+        _say_gate(failures)
+    return _exit_code(built, failures)
+
+
+@commands.command()
+@click.argument("saved", nargs=-1, required=True, type=_path)
+@click.option("-o", "--output", "folder", required=True, type=_path, metavar="DIR", help="The site's folder.")
+def site(saved: tuple[Path, ...], folder: Path, **options: Any) -> int:
+    """Build a static site from saved reports: JSON or PDF files, or folders of them."""
+    from lcreport.outputs.site import build_site
+    from lcreport.pages.theme import load_theme
+
+    written, errors = build_site(saved, folder, load_theme(parse_settings(given_settings(options))))
+    say(
+        f"{one_line(str(folder))}: {counted(written.changed, 'file')} written, "
+        f"{written.unchanged:,} unchanged, {written.removed:,} removed"
+    )
+    for error in errors:
+        complain(error)
+    return FAULT if errors else 0
+
+
+@commands.command()
+@click.argument("file", type=_path)
+@click.option("--sources", type=_path, metavar="DIR", help="Also check the original files in this folder.")
+@click.option(
+    "--templates", type=_path, metavar="DIR", help="The custom templates that the PDF was made with."
+)
+def verify(file: Path, sources: Path | None, templates: Path | None) -> int:
+    """Check that an archived .pdf or .json report is consistent, and exit 1 if it is not."""
+    from lcreport.outputs import verify as verification
+
+    found = verification.verify(file, sources, templates)
+    say("\n".join(found.lines()))
+    return FAILED if found.failed else 0
+
+
+build.params += setting_options()
+check.params += setting_options()
+site.params += setting_options(("logo", "css", "templates"))
+
+
+def _build(
+    inputs: tuple[Path, ...], outputs: tuple[Path, ...], verbose: bool, options: dict[str, Any]
+) -> "Built":
+    from lcreport import pipeline
+    from lcreport.outputs.write import check_suffixes
+
+    check_suffixes(outputs)
+    built = pipeline.build(inputs, given_settings(options))
+    for name, reason in built.skipped if verbose else ():
+        say(one_line(f"skipped {name}: {reason}"), err=True)
+    if built.settings.baseline and not built.report.baseline:
+        complain(f"The baseline folder holds no report from before {built.report.date}.", "note")
+    return built
+
+
+def _write(built: "Built", outputs: tuple[Path, ...], failures: list[str] | None) -> None:
+    from lcreport.outputs.write import write_report
+
+    write_report(built.report, outputs, built.settings, built.inputs, built.files, failures)
+
+
+def _gate(built: "Built", fail_on: tuple[Gate, ...]) -> list[str]:
+    from lcreport.analysis.triage import failures
+    from lcreport.wording.overview import failure
+
+    return [failure(failed) for failed in failures(built.report, fail_on)] + [
+        f"{model.name} has an input that could not be read."
+        for model in built.report.models
+        if model.problems
+    ]
+
+
+def _say_gate(failures: list[str]) -> None:
+    say(
+        "\n".join(
+            [
+                "",
+                *(f"FAIL  {one_line(text)}" for text in failures),
+                f"The check {'failed' if failures else 'passed'}.",
+            ]
+        )
+    )
+
+
+def _exit_code(built: "Built", failures: list[str] | None) -> int:
+    problems = dict.fromkeys(problem for model in built.report.models for problem in model.problems)
+    for problem in problems:
+        complain(one_line(problem))
+    return FAULT if problems else FAILED if failures else 0

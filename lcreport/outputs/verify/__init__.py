@@ -1,0 +1,32 @@
+"""Check an archived report from the file alone, and say exactly what was and was not checked."""
+
+from pathlib import Path
+
+from lcreport import saved
+from lcreport.errors import InputError
+from lcreport.outputs.verify import contents, pages, sources
+from lcreport.outputs.verify.findings import Check, Verification
+
+
+def verify(path: Path, source_folder: Path | None = None, templates: Path | None = None) -> Verification:
+    data = saved.read_bytes(path)
+    is_pdf = saved.is_pdf(data)
+    stored = saved.embedded_json(data, path.name) if is_pdf else data
+    if source_folder and not source_folder.is_dir():
+        raise InputError(f"{source_folder}: not a folder. Give the folder that holds the original files.")
+    try:
+        report = saved.parse(stored, path.name)
+    except saved.Damaged as error:
+        return Verification(None, [Check("the stored data", [str(error)])])
+
+    checks = [
+        contents.check_id(stored, report),
+        contents.check_hashes(stored),
+        contents.check_results(report),
+    ]
+    if is_pdf:
+        checks += pages.check_pages(data, path.name, report, templates)
+        checks += sources.check_attached(data, path.name, report)
+    if report.sources:
+        checks.append(sources.check_originals(report, source_folder))
+    return Verification(report, checks)

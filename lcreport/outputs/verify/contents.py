@@ -1,0 +1,126 @@
+"""Check the stored data: its id, its hashes, and that its results follow from its measurements."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lcreport import codec, saved
+from lcreport.analysis.changes import change_since
+from lcreport.analysis.comparison import compare
+from lcreport.analysis.judge import judge
+from lcreport.curves import Point, Stat
+from lcreport.orient import gap_at
+from lcreport.outputs.verify.findings import Check
+from lcreport.readings import IterationReading, Reading
+from lcreport.report import ID_DIGITS, Model, Report
+from lcreport.version import METHOD
+from lcreport.wording.labels import KINDS
+from lcreport.wording.text import counted
+
+# Floating-point libraries differ in their last digits from machine to machine.
+RELATIVE_ERROR = 1e-6
+TOLERANCE_SHARE = 1e-7
+
+
+def check_id(stored: bytes, report: Report) -> Check:
+    """Hashes are taken of the JSON as stored, so that they hold whatever a later version adds to the types."""
+    found = codec.digest(saved.decoded(stored) | {"id": ""})[:ID_DIGITS]
+    return Check("the report id", [f"The content gives {found}, not {report.id}."] * (found != report.id))
+
+
+def check_hashes(stored: bytes) -> Check:
+    differences, count = [], 0
+    for model in saved.decoded(stored)["models"]:
+        curves, hashes = model.get("curves", []), model.get("curves_sha256", [])
+        count += len(curves)
+        if len(curves) != len(hashes):
+            differences.append(
+                f"{model['name']}: {counted(len(curves), 'curve')}, but {len(hashes)} recorded."
+            )
+        differences += [
+            f"{model['name']}, {KINDS[curve['kind']]}: its content does not match its hash."
+            for curve, recorded in zip(curves, hashes, strict=False)
+            if codec.digest(curve) != recorded
+        ]
+    return Check(f"the hashes of {counted(count, 'curve')}", differences)
+
+
+def check_results(report: Report) -> Check:
+    subject = "every result, recomputed from the stored measurements"
+    if report.tool.method != METHOD:
+        reason = f"it used method {report.tool.method} and this is method {METHOD}. Use lcreport {report.tool.version}"
+        return Check(subject, skipped=reason)
+    again = [_judged_again(model) for model in report.models]
+    differences = [
+        difference
+        for stored, recomputed in zip(report.models, again, strict=True)
+        for difference in _model_differences(stored, recomputed)
+    ]
+    differences += _differences(report.comparisons, compare(again), "comparisons", 0.0)
+    return Check(subject, differences)
+
+
+def _judged_again(model: Model) -> Model:
+    if not model.curves:
+        return replace(
+            model, target_status=None, next_step=None, state="error" if model.problems else "pending"
+        )
+    judged = judge(model, [_summarised_again(curve) for curve in model.curves], model.rules)
+    lead = judged.lead_curve
+    change = change_since(model.change.before, lead, model.rules.sigma) if model.change and lead else None
+    return replace(judged, change=change, problems=model.problems, missing=model.missing)
+
+
+def _summarised_again(curve: Reading) -> Reading:
+    if isinstance(curve, IterationReading):
+        return curve
+    points: list[Point[Any]] = []
+    for stored in curve.points:
+        folds = len(stored.val.scores) if stored.paired and stored.val.scores else stored.folds
+        point = replace(stored, train=stored.train and _from_scores(stored.train), val=_from_scores(stored.val), folds=folds)
+        points.append(replace(point, gap=None if curve.train_metric else gap_at(point, curve.sign)))
+    return replace(curve, points=tuple(points))
+
+
+def _from_scores(stat: Stat) -> Stat:
+    return Stat.of(stat.scores) if stat.scores else stat
+
+
+def _model_differences(stored: Model, recomputed: Model) -> Iterator[str]:
+    for one, other in zip(stored.curves, recomputed.curves, strict=True):
+        yield from _differences(one, other, f"{stored.name}, {KINDS[one.kind]}", one.tolerance)
+    bare = [
+        replace(model, curves=(), curves_sha256=(), lead=None, decisive=None)
+        for model in (stored, recomputed)
+    ]
+    yield from _differences(bare[0], bare[1], stored.name, 0.0)
+    if (stored.lead, stored.decisive) != (recomputed.lead, recomputed.decisive):
+        yield f"{stored.name}: another curve should lead or decide."
+
+
+def _differences(stored: Any, recomputed: Any, place: str, tolerance: float) -> Iterator[str]:
+    if stored == recomputed:
+        return
+    if isinstance(stored, Struct) and type(stored) is type(recomputed):
+        for field in stored.__struct_fields__:
+            yield from _differences(
+                getattr(stored, field), getattr(recomputed, field), f"{place}, {field}", tolerance
+            )
+    elif isinstance(stored, tuple) and isinstance(recomputed, tuple) and len(stored) == len(recomputed):
+        for number, (one, other) in enumerate(zip(stored, recomputed, strict=True), 1):
+            yield from _differences(
+                one, other, f"{place} {f'at {one.x}' if isinstance(one, Point) else number}", tolerance
+            )
+    elif not (
+        isinstance(stored, float)
+        and isinstance(recomputed, float)
+        and math.isclose(stored, recomputed, rel_tol=RELATIVE_ERROR, abs_tol=TOLERANCE_SHARE * abs(tolerance))
+    ):
+        yield f"{place}: stored {_shown(stored)}, recomputed {_shown(recomputed)}."
+
+
+def _shown(value: object) -> str:
+    return f"{value:.9g}" if isinstance(value, float) else codec.encode(value).decode()[:80]

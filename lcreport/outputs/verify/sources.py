@@ -1,0 +1,65 @@
+"""Check the original files, in a folder or attached to the PDF, against their recorded hashes."""
+
+import hashlib
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
+
+from lcreport import saved
+from lcreport.curves import Source
+from lcreport.outputs.pdf import SOURCE_PREFIX, attachment_name
+from lcreport.outputs.verify.findings import Check
+from lcreport.report import Report
+from lcreport.wording.text import counted
+
+
+def check_originals(report: Report, folder: Path | None) -> Check:
+    subject = counted(len(report.sources), "original source file")
+    if folder is None:
+        return Check(subject, skipped="give their folder with --sources")
+    # Only files found inside the folder are opened, whatever names the report holds.
+    by_name = defaultdict(list)
+    for path in sorted(folder.rglob("*")):
+        by_name[path.name].append(path)
+    differences = (
+        _difference(source, by_name[PurePosixPath(source.name).name], folder) for source in report.sources
+    )
+    return Check(subject, list(filter(None, differences)))
+
+
+def check_attached(data: bytes, name: str, report: Report) -> list[Check]:
+    recorded = {attachment_name(source.name): source for source in report.sources}
+    with saved.opened_pdf(data, name) as pdf:
+        attached = {key: pdf.attachments[key] for key in pdf.attachments if key.startswith(SOURCE_PREFIX)}
+    differences = [
+        f"{key}: does not match a recorded SHA-256."
+        for key, contents in attached.items()
+        if key not in recorded
+        or any(hashlib.sha256(item).hexdigest() != recorded[key].sha256 for item in contents)
+    ]
+    return [Check(counted(len(attached), "attached source file"), differences)] if attached else []
+
+
+def _difference(source: Source, namesakes: list[Path], folder: Path) -> str | None:
+    """The folder may lie above or below the one that the names are relative to: take the closest matches."""
+    parts = PurePosixPath(source.name).parts
+
+    def closeness(path: Path) -> tuple[bool, int]:
+        pairs = list(zip(reversed(path.absolute().parts), reversed(parts), strict=False))
+        return path == folder / source.name, next(
+            (at for at, (a, b) in enumerate(pairs) if a != b), len(pairs)
+        )
+
+    files = [path for path in namesakes if path.is_file()]
+    closest = max(map(closeness, files), default=None)
+    if closest is None:
+        return f"{source.name}: not found."
+    try:
+        matches = any(_sha256(path) == source.sha256 for path in files if closeness(path) == closest)
+    except OSError as error:
+        return f"{source.name}: cannot be read: {error.strerror}."
+    return None if matches else f"{source.name}: does not match its recorded SHA-256."
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,79 @@
+"""Write a report in the formats that the file names ask for."""
+
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from lcreport import codec
+from lcreport.errors import OutputError, SettingsError
+from lcreport.outputs.files import refuse_inputs, safe_name, write_all
+from lcreport.pages.theme import Theme, load_theme
+from lcreport.readers import SourceFile
+from lcreport.report import Report
+from lcreport.settings import Settings
+
+SUFFIXES = (".html", ".pdf", ".json", ".md")
+
+
+def check_suffixes(outputs: Sequence[Path]) -> None:
+    for path in outputs:
+        if path.suffix.lower() not in SUFFIXES:
+            raise SettingsError(f"{path}: the suffix picks the format. Use one of {', '.join(SUFFIXES)}.")
+
+
+def write_report(
+    report: Report,
+    outputs: Sequence[Path],
+    settings: Settings,
+    inputs: Collection[Path],
+    sources: Sequence[SourceFile],
+    failures: Sequence[str] | None = None,
+) -> None:
+    """`failures` are those of the gate, where one was run. A PDF that cannot be made does not hold back the rest."""
+    check_suffixes(outputs)
+    theme = load_theme(settings)
+    pdfs = [path for path in outputs if path.suffix.lower() == ".pdf"]
+    charts = list(_chart_files(report, Path(settings.charts))) if settings.charts else []
+    named = [Path(path) for path in (settings.logo, settings.css) if path]
+    refuse_inputs([*outputs, *(path for path, _ in charts)], [*inputs, *named])
+    files = [(path, _content(report, path, theme, failures)) for path in outputs if path not in pdfs] + charts
+    try:
+        if pdfs:
+            from lcreport.outputs.pdf import pdf_of
+
+            pdf = pdf_of(report, theme, sources if settings.attach_sources else ())
+            files += [(path, pdf) for path in pdfs]
+    except OutputError:
+        write_all(files)
+        raise
+    write_all(files)
+
+
+def json_of(report: Report) -> bytes:
+    return codec.encode(report) + b"\n"
+
+
+def _content(report: Report, path: Path, theme: Theme, failures: Sequence[str] | None) -> bytes:
+    suffix = path.suffix.lower()
+    if suffix == ".json":
+        return json_of(report)
+    if suffix == ".md":
+        from lcreport.outputs.markdown import markdown_of
+
+        return markdown_of(report, failures).encode()
+    from lcreport.pages.review import review_page
+
+    return review_page(report, theme).encode()
+
+
+def _chart_files(report: Report, folder: Path) -> Iterator[tuple[Path, bytes]]:
+    from lcreport.charts.svg import for_file
+    from lcreport.pages.comparison import comparison_cards
+    from lcreport.pages.review import all_cards
+
+    taken: set[str] = set()
+    for card in (*all_cards(report), *comparison_cards(report)):
+        if card.scene and card.state == "ready":
+            title = f"{card.name}, {card.kind}"
+            name = safe_name(title if title not in taken else f"{title} {card.id}")
+            taken.add(title)
+            yield folder / f"{name}.svg", for_file(card.scene, title, card.alt).encode()

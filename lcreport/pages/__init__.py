@@ -1,0 +1,1 @@
+"""View data for each part of a page, which the templates only print."""

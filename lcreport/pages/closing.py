@@ -1,0 +1,72 @@
+"""The figures of the closing sections: the method and the provenance."""
+
+from collections import defaultdict
+from typing import Any
+
+from lcreport import orient
+from lcreport.analysis import forecast, iteration, size
+from lcreport.readings import HYPOTHESIS_BEYOND, MAX_HORIZON, Verdict
+from lcreport.report import Report
+from lcreport.settings import Rules, fields_of, shown_setting
+from lcreport.wording.labels import verdict_label
+from lcreport.wording.numbers import brief, long_date, percent
+from lcreport.wording.text import capitalised, listed
+
+
+def method(report: Report) -> dict[str, Any]:
+    sigmas = sorted({model.rules.sigma for model in report.models if model.curves} or {Rules().sigma})
+    return {
+        "kinds": {curve.kind for model in report.models for curve in model.curves},
+        "label": {verdict.value: verdict_label(verdict, report.style.labels) for verdict in Verdict},
+        "sigma": " or ".join(map(brief, sigmas)),
+        "band": "standard deviation of the folds"
+        if report.style.band == "sd"
+        else "standard error of the mean",
+        "unit_tolerance": brief(orient.UNIT_TOLERANCE),
+        "relative_tolerance": percent(orient.RELATIVE_TOLERANCE),
+        "large": brief(size.LARGE_TOLERANCES),
+        "firm_share": percent(size.FIRM_SHARE),
+        "horizon": forecast.ADVICE_HORIZON,
+        "helps": brief(forecast.HELPS_ABOVE),
+        "little": brief(forecast.LITTLE_BELOW),
+        "hypothesis": HYPOTHESIS_BEYOND,
+        "max_horizon": MAX_HORIZON,
+        "log_tail": percent(iteration.TAIL_SHARE),
+        "firm_margin": brief(iteration.FIRM_MARGIN),
+    }
+
+
+def provenance(report: Report) -> list[tuple[str, str]]:
+    tool = report.tool
+    entries = [
+        ("Report id", report.id),
+        ("Made with", f"{tool.name} {tool.version}, method {tool.method}, format {report.format}"),
+    ]
+    if report.baseline:
+        entries.append(("Baseline", f"{report.baseline.id} of {long_date(report.baseline.date)}"))
+    entries += [(capitalised(key.replace("_", " ")), value) for key, value in report.record.items()]
+    return [*entries, ("Settings", _settings(report))]
+
+
+def exclusions(report: Report) -> list[str]:
+    """Every repair, assumption and failed input, each told once with the models that it touches."""
+    touched: dict[str, list[str]] = defaultdict(list)
+    for model in report.models:
+        for text in dict.fromkeys(note.text for curve in model.curves for note in curve.notes):
+            touched[text].append(model.name)
+    failed = dict.fromkeys(problem for model in report.models for problem in model.problems)
+    return [*failed, *(f"{listed(names, len(names))}: {text}" for text, names in touched.items())]
+
+
+def _settings(report: Report) -> str:
+    defaults = Rules()
+    shared = {"sigma": brief(defaults.sigma), "patience": str(defaults.patience), **report.settings}
+    parts = [f"{key} = {value}" for key, value in shared.items()]
+    for model in report.models:
+        own = [
+            f"{key} = {text}"
+            for key, value in (fields_of(model.rules, Rules) if model.rules != defaults else {}).items()
+            if value != getattr(defaults, key) and (text := shown_setting(value)) != shared.get(key)
+        ]
+        parts += [f"{model.name}: {', '.join(own)}"] * bool(own)
+    return "; ".join(parts) + ". Each card gives its metric, target and tolerance."

@@ -1,0 +1,52 @@
+"""A card for each group of models that share a metric."""
+
+from collections import Counter
+
+from lcreport.charts.comparison import comparison_chart
+from lcreport.pages.cards import Card, Say
+from lcreport.pages.tables import Table
+from lcreport.report import Comparison, Report
+from lcreport.wording import changes
+from lcreport.wording.evidence import direction, with_noise
+from lcreport.wording.labels import KINDS
+from lcreport.wording.numbers import summary_digits
+from lcreport.wording.text import counted, sentences, shortened
+
+MOST_MODELS = 40
+
+
+def comparison_cards(report: Report) -> list[Card]:
+    return [_card(report, comparison, f"c{number}") for number, comparison in enumerate(report.comparisons)]
+
+
+def _card(report: Report, comparison: Comparison, card_id: str) -> Card:
+    standings = comparison.standings[:MOST_MODELS]
+    curves = [report.models[standing.model].curves[standing.curve] for standing in standings]
+    first = curves[0]
+    digits = summary_digits(first.tolerance, first.level.value if first.level else 0.0)
+    sharing = Counter(standing.rank for standing in comparison.standings)
+    rows = [
+        (
+            shortened(curve.name, 48),
+            "=" * (sharing[standing.rank] > 1) + str(standing.rank),
+            with_noise(curve.level, digits),
+        )
+        for standing, curve in zip(standings, curves, strict=True)
+        if curve.level
+    ]
+    count = len(comparison.standings)
+    name = f"{comparison.task}: {comparison.metric}" if comparison.task else comparison.metric
+    headline, text = changes.ranking(comparison, report.models)
+    return Card(
+        id=card_id,
+        name=name,
+        kind=f"{KINDS[first.kind]}s compared",
+        facts=[
+            direction(first),
+            counted(count, "model") + f", the best {MOST_MODELS} shown" * (count > MOST_MODELS),
+        ],
+        scene=comparison_chart(curves).scene,
+        alt=sentences(f"Validation {name} of {count} models.", headline, text),
+        table=Table(["Model", "Rank", "Validation"], rows),
+        says=[Say("Ranking", headline, text)],
+    )

@@ -1,0 +1,71 @@
+"""The Jinja environment."""
+
+import traceback
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from lcreport.charts.palette import colours
+from lcreport.charts.svg import role_styles
+from lcreport.errors import OutputError
+from lcreport.pages.theme import Theme
+from lcreport.wording.text import printable
+
+__all__ = ["Markup", "render"]
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling takes longer than a small report does. The cache is an aid, so failing to fill it is no error."""
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def render(template: str, theme: Theme, **context: Any) -> str:
+    try:
+        page = _environment(theme.templates).get_template(template)
+        # The stylesheet must not be able to close the element that holds it.
+        extra_css = Markup(theme.css.replace("</", "<\\/"))
+        return printable(page.render(logo=theme.logo and theme.logo.uri, extra_css=extra_css, **context))
+    except Exception as error:
+        if theme.templates is None:
+            raise
+        raise OutputError(_blame(error, theme.templates)) from None
+
+
+@lru_cache(maxsize=8)
+def _environment(overrides: Path | None) -> jinja2.Environment:
+    ours = jinja2.PackageLoader("lcreport.templates", ".")
+    theirs = [jinja2.FileSystemLoader(overrides)] if overrides else []
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([*theirs, ours, jinja2.PrefixLoader({"lcreport": ours})]),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        auto_reload=overrides is not None,
+        bytecode_cache=_CompiledTemplates(pattern="lcreport-%s.cache"),
+    )
+    environment.globals.update(colours=colours, role_styles=lambda: Markup(role_styles()))
+    return environment
+
+
+def _blame(error: Exception, folder: Path) -> str:
+    """A user's template can fail in any way that Python can. Name its file and line."""
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if Path(frame.filename).is_relative_to(folder)
+    ]
+    place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else folder.name
+    if isinstance(error, RecursionError):
+        return (
+            f'{place}: a template extends itself. To extend the original, write "lcreport/" before its name.'
+        )
+    missing = "no template is called " * isinstance(error, jinja2.TemplateNotFound)
+    return f"{place}: {missing}{str(error).rstrip('.')}."

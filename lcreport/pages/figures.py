@@ -1,0 +1,32 @@
+"""Scenes as markup, for the web or for print."""
+
+from lcreport.charts import svg
+from lcreport.charts.thumbnails import small_curve
+from lcreport.pages.cards import Card
+from lcreport.pages.environment import Markup
+from lcreport.report import Report
+from lcreport.wording.labels import hedged_verdict
+
+
+def chart(card: Card, printed: bool) -> Markup:
+    if card.scene is None:
+        return Markup()
+    if printed:
+        return Markup(svg.for_print(card.scene, card.alt))
+    if card.state == "pending":
+        return Markup(svg.for_web(card.scene, {"aria-hidden": "true"}))
+    frame, summary = card.scene.frame, f"{card.id}-summary"
+    attributes = {"role": "group", "aria-labelledby": f"{card.id}-heading", "aria-describedby": summary}
+    if card.scene.stops:
+        attributes["data-frame"] = f"{frame.left:g} {frame.top:g} {frame.right:g} {frame.bottom:g}"
+        attributes["data-stops"] = " ".join([f"{stop:.1f}" for stop in card.scene.stops])
+    return Markup(svg.for_web(card.scene, attributes, (summary, card.alt)))
+
+
+def thumbnail(report: Report, index: int, printed: bool) -> Markup:
+    model = report.models[index]
+    if model.decisive is None or (scene := small_curve(curve := model.curves[model.decisive])) is None:
+        return Markup()
+    if printed:
+        return Markup(svg.for_print(scene, f"{curve.metric}: {hedged_verdict(curve, report.style.labels)}."))
+    return Markup(svg.for_web(scene, {"aria-hidden": "true"}))

@@ -1,0 +1,66 @@
+"""A whole report as one page."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lcreport.analysis.triage import by_urgency
+from lcreport.pages import closing, figures, summary
+from lcreport.pages.cards import Card, model_cards
+from lcreport.pages.comparison import comparison_cards
+from lcreport.pages.environment import render
+from lcreport.pages.tables import BRIEF_ROWS
+from lcreport.pages.theme import Theme
+from lcreport.progress import tracked
+from lcreport.report import Report
+from lcreport.wording import overview
+from lcreport.wording.numbers import long_date
+from lcreport.wording.text import one_line, shortened
+
+
+def review_page(
+    report: Report, theme: Theme, *, printed: bool = False, template: str = "report.html.j2", **extra: Any
+) -> str:
+    return render_page(
+        template,
+        report,
+        theme,
+        printed=printed,
+        cards=all_cards(report, printed=printed),
+        comparisons=comparison_cards(report),
+        method=closing.method(report),
+        provenance=closing.provenance(report),
+        exclusions=closing.exclusions(report),
+        **first_page(report, printed=printed),
+        **extra,
+    )
+
+
+def first_page(report: Report, *, printed: bool = False) -> dict[str, Any]:
+    return {
+        "headline": overview.headline(report),
+        "since": overview.since(report),
+        "rows": summary.rows(report),
+        "absences": summary.absences(report),
+        "thumbnail": lambda index: figures.thumbnail(report, index, printed),
+    }
+
+
+def render_page(template: str, report: Report, theme: Theme, *, printed: bool = False, **context: Any) -> str:
+    """Render with what every page may use."""
+    return render(
+        template,
+        theme,
+        report=report,
+        printed=printed,
+        chart=lambda card: figures.chart(card, printed),
+        brief_rows=BRIEF_ROWS,
+        long_date=long_date,
+        short=lambda text, most: shortened(one_line(text), most),
+        **context,
+    )
+
+
+def all_cards(report: Report, *, printed: bool = False) -> Iterator[Card]:
+    """Made as they are needed, so that only one model's scenes are held at a time."""
+    for index in tracked(by_urgency(report), len(report.models), "Drawing"):
+        yield from model_cards(report, index, printed=printed)

@@ -1,0 +1,102 @@
+"""The data table of each kind of card."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from lcreport.analysis.levels import spaced_by_rank
+from lcreport.curves import Point, Series
+from lcreport.readings import IterationReading, ParameterReading, SizeReading
+from lcreport.wording.evidence import size_text
+from lcreport.wording.numbers import Digits, SignificantDigits, whole
+from lcreport.wording.parameter import value_text
+from lcreport.wording.text import capitalised
+
+BRIEF_ROWS = 16
+LOG_ROWS = 40
+
+
+class Table(Struct, frozen=True):
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    best: int | None = None
+
+    def at_most(self, count: int) -> "Table":
+        if len(self.rows) <= count:
+            return self
+        kept = spaced_with(len(self.rows), count, self.best)
+        return Table(
+            self.columns, [self.rows[at] for at in kept], None if self.best is None else kept.index(self.best)
+        )
+
+
+def spaced_with(count: int, most: int, wanted: int | None) -> list[int]:
+    """Positions spaced by rank, where `wanted` takes the place of its nearest inner neighbour."""
+    kept = spaced_by_rank(count, most)
+    if wanted is not None and wanted not in kept:
+        kept[min(range(1, len(kept) - 1), key=lambda at: abs(kept[at] - wanted))] = wanted
+    return kept
+
+
+def size_table(curve: SizeReading, digits: Digits) -> Table:
+    heads = [size_text(curve, point.x) for point in curve.points]
+    return _folds_table(curve, "Share" if curve.sizes_are_shares else "Rows", heads, digits, None)
+
+
+def parameter_table(curve: ParameterReading, digits: Digits) -> Table:
+    values = [point.x for point in curve.points]
+    best = values.index(curve.best.x) if curve.best else None
+    return _folds_table(curve, "Value", [value_text(value) for value in values], digits, best)
+
+
+def log_steps(curve: IterationReading, most: int) -> list[float]:
+    """The steps that a log's table lists and its scan visits."""
+    read = curve.val or curve.train
+    if read is None:
+        return []
+    best = int(np.searchsorted(read.x, curve.best.x)) if curve.best else None
+    return [float(read.x[at]) for at in spaced_with(len(read.x), most, best)]
+
+
+def log_table(curve: IterationReading, digits: Digits, steps: Sequence[float]) -> Table:
+    columns = {capitalised(curve.x_name): [whole(step) for step in steps]}
+    if curve.train and len(curve.train.x):
+        own = SignificantDigits(4) if curve.train_metric else digits
+        columns[_training_title(curve.train_metric)] = _values_at(curve.train, steps, own)
+    if curve.val and len(curve.val.x):
+        columns["Validation"] = _values_at(curve.val, steps, digits)
+    best = steps.index(curve.best.x) if curve.best else None
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), best)
+
+
+def _folds_table(
+    curve: SizeReading | ParameterReading, title: str, heads: list[str], digits: Digits, best: int | None
+) -> Table:
+    points: Sequence[Point[Any]] = curve.points
+    columns = {title: heads}
+    if any(point.train for point in points):
+        own = SignificantDigits(4) if curve.train_metric else digits
+        columns[_training_title(curve.train_metric)] = [own.stat(point.train) for point in points]
+    columns["Validation"] = [digits.stat(point.val) for point in points]
+    if any(point.gap for point in points):
+        columns["Gap"] = [digits.stat(point.gap) for point in points]
+    if len({point.folds for point in points}) > 1:
+        columns["Folds"] = [str(point.folds) for point in points]
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), best)
+
+
+def _training_title(metric: str | None) -> str:
+    return f"Training {metric}" if metric else "Training"
+
+
+def _values_at(series: Series, steps: Sequence[float], digits: Digits) -> list[str]:
+    """A series has steps of its own: give its latest value up to each row, and say where that is from."""
+    cells = []
+    for step, at in zip(steps, (np.searchsorted(series.x, steps, "right") - 1).tolist(), strict=True):
+        logged_at, value = float(series.x[at]), float(series.y[at])
+        text = digits(value) if math.isfinite(value) else "not finite"
+        cells.append("–" if at < 0 else text if logged_at == step else f"{text} at {whole(logged_at)}")
+    return cells

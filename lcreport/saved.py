@@ -1,0 +1,129 @@
+"""Open the reports that lcreport wrote: a JSON file, or the JSON inside a PDF."""
+
+import codecs
+import io
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from lcreport import codec, limits
+from lcreport.errors import InputError
+from lcreport.report import Report
+from lcreport.version import FORMAT
+
+if TYPE_CHECKING:
+    from pypdf import PdfReader
+
+REPORT_ATTACHMENT = "report.json"
+SITE_MARKER = ".lcreport-site"
+
+
+class NotAReport(InputError):
+    """The file is not ours, as against ours and damaged."""
+
+
+class Damaged(InputError):
+    """A report of ours whose content no version could have written."""
+
+
+def is_saved_report(path: Path) -> bool:
+    """A quick look, for telling a report from curves among the inputs. A PDF can be nothing else."""
+    if path.suffix.lower() not in (".json", ".pdf") or not path.is_file():
+        return False
+    if path.suffix.lower() == ".pdf":
+        return True
+    try:
+        with path.open("rb") as file:
+            # Our own order of keys, or the sorted one that a JSON formatter leaves.
+            return (
+                re.match(rb'\W*(format"\s*:\s*\d|baseline"\s*:.*"comparisons")', file.read(2**16), re.S)
+                is not None
+            )
+    except OSError:
+        return False
+
+
+def load(path: Path) -> Report:
+    return parse(stored_json(path), path.name)
+
+
+def stored_json(path: Path) -> bytes:
+    data = read_bytes(path)
+    return embedded_json(data, path.name) if is_pdf(data) else data
+
+
+def reports_in(folder: Path) -> list[Path]:
+    """The files below a folder that may be reports of ours. The copies in a site are passed over."""
+    sites = [marker.parent for marker in folder.rglob(SITE_MARKER) if marker.parent != folder]
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if is_saved_report(path) and set(sites).isdisjoint(path.parents)
+    ]
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise InputError(f"{path.name}: larger than the limit of {limits.FILE_BYTES // 2**20} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path.name}: cannot be read: {error.strerror}.") from None
+
+
+def is_pdf(data: bytes) -> bool:
+    return data.startswith(b"%PDF")
+
+
+def decoded(data: bytes) -> Any:
+    return msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8))
+
+
+def parse(data: bytes, name: str) -> Report:
+    try:
+        stored = decoded(data)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{name}: not a whole lcreport report: {error}.") from None
+    if not isinstance(stored, dict) or not isinstance(stored.get("format"), int) or "models" not in stored:
+        raise NotAReport(f"{name}: not an lcreport report. Give a .json or .pdf that `lcreport build` wrote.")
+    if stored["format"] > FORMAT:
+        raise InputError(
+            f"{name}: written in format {stored['format']}{_made_by(stored)}, and this lcreport reads up to "
+            f"format {FORMAT}. Upgrade lcreport to open it."
+        )
+    try:
+        return codec.convert(stored, Report)
+    except InputError as error:
+        raise Damaged(f"{name}: the report is damaged. {error}.") from None
+
+
+def embedded_json(data: bytes, name: str) -> bytes:
+    with opened_pdf(data, name) as pdf:
+        contents = pdf.attachments.get(REPORT_ATTACHMENT)
+        if not contents:
+            raise NotAReport(f"{name}: holds no lcreport data. Give the PDF as `lcreport build` wrote it.")
+        return contents[0]
+
+
+@contextmanager
+def opened_pdf(data: bytes, name: str) -> Iterator["PdfReader"]:
+    """pypdf parses lazily and fails on damage with errors of any type, so all use of it stands in here."""
+    import pypdf
+
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    try:
+        yield pypdf.PdfReader(io.BytesIO(data))
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{name}: the PDF is damaged or locked ({error}).") from None
+
+
+def _made_by(stored: dict[str, Any]) -> str:
+    tool = stored.get("tool")
+    return f" by lcreport {tool['version']}" if isinstance(tool, dict) and "version" in tool else ""

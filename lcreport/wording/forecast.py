@@ -1,0 +1,143 @@
+"""The forecast in plain words."""
+
+import math
+
+from lcreport.analysis.fit_time import forecast_fit_time
+from lcreport.analysis.forecast import ADVICE_HORIZON
+from lcreport.readings import (
+    HYPOTHESIS_BEYOND,
+    MAX_HORIZON,
+    MIN_FORECAST_SIZES,
+    Estimate,
+    Forecast,
+    SizeReading,
+)
+from lcreport.settings import Rules
+from lcreport.wording.evidence import amount, moved
+from lcreport.wording.numbers import Digits, about, brief, whole
+from lcreport.wording.text import capitalised, counted, listed, sentences
+
+_ADVICE = {
+    "helps": "More data helps.",
+    "little": "More data buys little.",
+    "unclear": "It is unclear whether more data pays.",
+}
+
+
+def paragraph(curve: SizeReading, rules: Rules, digits: Digits) -> tuple[str, str]:
+    """A headline and its figures."""
+    forecast = curve.forecast
+    if forecast is None:
+        return "", f"None: it needs {MIN_FORECAST_SIZES} sizes, and this curve has {len(curve.points)}."
+    largest = curve.points[-1].x
+    shown = [e for e in forecast.at if e.x == largest * ADVICE_HORIZON or e.x in rules.forecast_at]
+    refused = [size for size in rules.forecast_at if size not in {estimate.x for estimate in forecast.at}]
+    return _ADVICE[forecast.more_data], sentences(
+        *(_estimate(curve, forecast, estimate, digits) for estimate in shown),
+        f"No forecast at {listed([whole(size) for size in refused])}: forecasts run from the largest size to "
+        f"{MAX_HORIZON}× that."
+        if refused
+        else None,
+        _rows_to_target(curve, forecast, rules),
+        _training_time(curve, forecast),
+        _power_law(curve, forecast, digits),
+    )
+
+
+def multiple(curve: SizeReading, size: float) -> str:
+    return brief(size / curve.points[-1].x, 2) + "×"
+
+
+def rough_amount(curve: SizeReading, size: float) -> str:
+    return f"{multiple(curve, size)} the data" if curve.sizes_are_shares else f"{_rough(curve, size)} rows"
+
+
+def rows_needed(curve: SizeReading, forecast: Forecast) -> str | None:
+    """Such as 'about 9,000 rows (5,000 to 30,000)'."""
+    rows = forecast.rows_to_target
+    if rows.value is None:
+        return None
+    high = f"over {MAX_HORIZON}×" if rows.high is None else _rough(curve, rows.high)
+    return f"about {rough_amount(curve, rows.value)} ({_rough(curve, rows.low or rows.value)} to {high})"
+
+
+def is_hypothesis(curve: SizeReading, size: float) -> bool:
+    return size > HYPOTHESIS_BEYOND * curve.points[-1].x
+
+
+def expected_gain(forecast: Forecast, digits: Digits) -> str:
+    if forecast.gain <= 0:
+        return f"{ADVICE_HORIZON}× the data is expected to gain nothing"
+    return f"{ADVICE_HORIZON}× the data is expected to gain {digits(forecast.gain)}"
+
+
+def _rough(curve: SizeReading, size: float) -> str:
+    if curve.sizes_are_shares:
+        return multiple(curve, size)
+    # Rounding must not name fewer rows than were already measured.
+    return about(size) if float(f"{size:.1e}") > curve.points[-1].x else whole(math.ceil(size))
+
+
+def _estimate(curve: SizeReading, forecast: Forecast, estimate: Estimate, digits: Digits) -> str:
+    where = f"{multiple(curve, estimate.x)} the data"
+    if not curve.sizes_are_shares:
+        where = f"{amount(curve, estimate.x)} ({multiple(curve, estimate.x)})"
+    text = (
+        f"With {where}, expect {digits(estimate.value)} ({digits(estimate.low)} to {digits(estimate.high)})"
+    )
+    if estimate.x == curve.points[-1].x * ADVICE_HORIZON and forecast.gain:
+        text += f", {moved(forecast.gain, digits, 'better', 'worse')}"
+    return text + (", as a hypothesis." if is_hypothesis(curve, estimate.x) else ".")
+
+
+def _rows_to_target(curve: SizeReading, forecast: Forecast, rules: Rules) -> str | None:
+    rows = forecast.rows_to_target
+    if curve.target is None or curve.sign * (curve.points[-1].val.mean - curve.target) >= 0:
+        return None
+    if rows.value is None:
+        return f"No size within {MAX_HORIZON}× is expected to reach the target."
+    hedge = ", as a hypothesis" if is_hypothesis(curve, rows.value) else ""
+    return sentences(
+        f"{capitalised(rows_needed(curve, forecast) or '')} should reach the target{hedge}.",
+        cost(curve, forecast, rules),
+    )
+
+
+def cost(curve: SizeReading, forecast: Forecast, rules: Rules) -> str | None:
+    rows, price = forecast.rows_to_target, rules.cost_per_row
+    if rows.value is None or price is None or curve.sizes_are_shares:
+        return None
+    largest = curve.points[-1].x
+
+    def extra(size: float) -> str:
+        return about((size - largest) * price)
+
+    high = extra(rows.high) if rows.high else f"over {extra(MAX_HORIZON * largest)}"
+    expected = sentences(extra(rows.value), rules.currency)
+    return f"The extra rows would cost about {expected} ({extra(rows.low or rows.value)} to {high})."
+
+
+def _training_time(curve: SizeReading, forecast: Forecast) -> str | None:
+    timing = forecast_fit_time(curve, forecast)
+    if timing is None:
+        return None
+    size, seconds = timing
+    return f"One fit on {rough_amount(curve, size)} would take about {_duration(seconds)}."
+
+
+def _duration(seconds: float) -> str:
+    for unit, name in ((86400, "day"), (3600, "hour"), (60, "minute"), (1, "second")):
+        if seconds >= 2 * unit:
+            return counted(round(float(f"{seconds / unit:.1e}")), name)
+    return f"{about(seconds * 1000)} ms"
+
+
+def _power_law(curve: SizeReading, forecast: Forecast, digits: Digits) -> str:
+    law = forecast.power_law
+    if law is None:
+        return "No power law fits."
+    error = "error" if law.ceiling is None else f"distance from {brief(law.ceiling)}"
+    return (
+        f"Power law of the {error}: {'pinned ' * law.pinned}floor {digits(law.floor)}, scale {brief(law.scale)}, "
+        f"α = {law.exponent:.2f}, so each doubling removes {1 - 2**-law.exponent:.0%} of what is above the floor."
+    )

@@ -1,0 +1,40 @@
+"""The short names of verdicts, steps and statuses."""
+
+from collections.abc import Mapping
+
+from lcreport.readings import Reading, Verdict
+from lcreport.report import Model, Need, NextStep
+
+KINDS = {"size": "size curve", "iteration": "training log", "parameter": "parameter curve"}
+TARGET_STATUS = {"met": "Met", "missed": "Missed", "too_close": "Too close"}
+CHANGES = {"better": "Better", "worse": "Worse", "same": "Same", "new": "New", "incomparable": "Incomparable"}
+STATES = {"empty": "No curve yet", "error": "Not read", "pending": "Pending"}
+
+_STEPS = {
+    NextStep.FIX_TRAINING: "Fix training",
+    NextStep.STOP_EARLY: "Stop early",
+    NextStep.ADD_CAPACITY: "Add capacity",
+    NextStep.REGULARISE: "Regularise",
+    NextStep.COLLECT_DATA: "Collect data",
+    NextStep.TRAIN_LONGER: "Train longer",
+    NextStep.MEASURE_MORE: "Measure more",
+    NextStep.NONE: "None needed",
+}
+
+
+def verdict_label(verdict: Verdict, labels: Mapping[str, str]) -> str:
+    return labels.get(verdict) or verdict.replace("_", " ").capitalize()
+
+
+def is_tentative(reading: Reading) -> bool:
+    return not reading.firm and reading.verdict is not Verdict.INCONCLUSIVE
+
+
+def hedged_verdict(reading: Reading, labels: Mapping[str, str]) -> str:
+    return verdict_label(reading.verdict, labels) + (" (tentative)" if is_tentative(reading) else "")
+
+
+def step_label(model: Model) -> str:
+    if model.next_step is None:
+        return ""
+    return "Set a target" if model.need is Need.TARGET else _STEPS[model.next_step]

@@ -1,0 +1,114 @@
+"""How numbers are written."""
+
+import datetime
+import math
+
+from lcreport.curves import Stat
+
+MINUS = "−"
+PLAIN_FROM, PLAIN_BELOW = 1e-3, 1e7  # outside this range, numbers take an exponent
+_MONTHS = "January February March April May June July August September October November December"
+
+
+class Digits:
+    """Writes the values of one curve alike: to fixed decimals, under one exponent where they need it."""
+
+    def __init__(self, decimals: int, exponent: int = 0) -> None:
+        self.decimals = decimals
+        self.exponent = exponent
+        self._spec = f"z,.{decimals}f"
+
+    def __call__(self, value: float) -> str:
+        if self.exponent:
+            mantissa = value / 10.0**self.exponent
+            if not 10.0**-self.decimals <= 2 * abs(mantissa) < 2e4:
+                return brief(value)
+            return f"{mantissa:{self._spec}}e{self.exponent}".replace("-", MINUS)
+        if not -1e9 < value < 1e9:
+            return brief(value)
+        return f"{value:{self._spec}}".replace("-", MINUS)
+
+    def signed(self, value: float) -> str:
+        text = self(value)
+        return "+" + text if value > 0 and text.strip("0.") else text
+
+    def stat(self, stat: Stat | None) -> str:
+        if stat is None:
+            return "–"
+        return self(stat.mean) if stat.sd is None else f"{self(stat.mean)} ± {self(stat.sd)}"
+
+    def exact(self, value: float) -> str:
+        """A figure that someone chose, such as a target: never rounded into another."""
+        text = brief(value, 6)
+        return text if self.exponent or len(text) > len(self(value)) else self(value)
+
+
+class SignificantDigits(Digits):
+    """For values that span orders of magnitude."""
+
+    def __call__(self, value: float) -> str:
+        return brief(value, self.decimals, pad=True)
+
+
+def tick_digits(step: float, largest: float) -> Digits:
+    """Just enough digits to tell apart values one step from each other."""
+    exponent = 0 if PLAIN_FROM <= largest < PLAIN_BELOW or largest == 0 else magnitude(largest)
+    return Digits(min(12, max(0, exponent - magnitude(step))), exponent)
+
+
+def readout_digits(ticks: Digits, step: float) -> Digits:
+    """Two digits finer than the ticks, from 2 to 4 decimals, and never coarser than the ticks."""
+    if step >= 1000 and not ticks.exponent:
+        return Digits(0)
+    return Digits(max(min(ticks.decimals + 2, 4), ticks.decimals + 1), ticks.exponent)
+
+
+def summary_digits(tolerance: float, level: float) -> Digits:
+    """One digit finer than the smallest difference that matters."""
+    return tick_digits(tolerance / 10, max(abs(level), tolerance))
+
+
+def magnitude(value: float) -> int:
+    return math.floor(math.log10(value) + 1e-9) if value > 0 else 0
+
+
+def brief(value: float, figures: int = 3, *, pad: bool = False) -> str:
+    """A number on its own, to so many significant figures. Whole digits are kept."""
+    size = abs(value)
+    if size and not PLAIN_FROM <= size < PLAIN_BELOW:
+        mantissa, _, exponent = f"{value:.{figures - 1}e}".partition("e")
+        text, suffix = mantissa, f"e{int(exponent or 0)}"
+    else:
+        text, suffix = f"{value:z,.{max(0, figures - 1 - magnitude(size))}f}", ""
+    if "." in text and not pad:
+        text = text.rstrip("0").rstrip(".")
+    return (text + suffix).replace("-", MINUS)
+
+
+def whole(value: float) -> str:
+    """A size or a step, in full."""
+    if value == round(value) and abs(value) < 1e15:
+        return f"{value:z,.0f}".replace("-", MINUS)
+    return brief(value, 5)
+
+
+def about(value: float) -> str:
+    """Two significant figures, for what is only an estimate."""
+    return whole(float(f"{value:.1e}"))
+
+
+def compact(value: float) -> str:
+    """A size or a step on an axis, where room is short."""
+    for unit, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if max(unit, 1e4) <= abs(value) < 1e12 and value % (unit / 10) == 0:
+            return brief(value / unit, 4) + suffix
+    return whole(value)
+
+
+def percent(share: float) -> str:
+    return brief(100 * share) + "%"
+
+
+def long_date(date: datetime.date) -> str:
+    """In English whatever the locale, so that the same report gives the same bytes."""
+    return f"{date.day} {_MONTHS.split()[date.month - 1]} {date.year}"

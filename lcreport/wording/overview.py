@@ -1,0 +1,59 @@
+"""The report in one sentence, and the gate's result."""
+
+from collections import Counter
+
+from lcreport.analysis.triage import Failure, needs_decision
+from lcreport.report import Report
+from lcreport.wording.numbers import long_date
+from lcreport.wording.text import capitalised, counted, listed
+
+_FAILURES = {
+    "missed": "misses its target",
+    "too_close": "is too close to its target to call",
+    "diverged": "diverged",
+    "pending": "is pending",
+    "worse": "is worse than in the baseline",
+    "gone": "is gone since the baseline",
+}
+
+
+def headline(report: Report) -> str:
+    states = Counter(model.state for model in report.models)
+    targeted = [model for model in report.models if model.target_status]
+    met = sum(model.target_status == "met" for model in targeted)
+    deciding = sum(map(needs_decision, report.models))
+    judged = states["ready"] + states["empty"]
+    parts = []
+    if targeted:
+        among = "" if len(targeted) == judged else " with a target"
+        their = "it" if among else "its target" if met == 1 or len(targeted) == 1 else "their target"
+        parts.append(f"{met:,} of {len(targeted):,}{among} {'meets' if met == 1 else 'meet'} {their}")
+    elif judged:
+        parts.append(f"{counted(judged, 'model')} without a target")
+    if judged:
+        parts.append(f"{deciding or 'none'} {'need' if deciding > 1 else 'needs'} a decision")
+    if states["pending"]:
+        parts.append(f"{states['pending']:,} {'is' if states['pending'] == 1 else 'are'} pending")
+    if states["error"]:
+        parts.append(f"{states['error']:,} could not be read")
+    return capitalised(", ".join(parts) or "no models") + "."
+
+
+def since(report: Report) -> str | None:
+    if report.baseline is None:
+        return None
+    counts: Counter[str] = Counter(model.change.status for model in report.models if model.change)
+    names = {
+        "worse": "worse",
+        "better": "better",
+        "same": "unchanged",
+        "new": "new",
+        "incomparable": "incomparable",
+    }
+    parts = [f"{counts[status]:,} {name}" for status, name in names.items() if counts[status]]
+    text = f"Since {long_date(report.baseline.date)}: {', '.join(parts) or 'nothing to compare'}."
+    return text + (f" Gone: {listed(report.baseline.gone, 20)}." if report.baseline.gone else "")
+
+
+def failure(failed: Failure) -> str:
+    return f"{failed.name} {_FAILURES[failed.condition]}."

@@ -1,0 +1,40 @@
+"""What a parameter curve's card says."""
+
+from lcreport.readings import BestValue, ParameterReading, Verdict
+from lcreport.wording.evidence import ReadBox, against_target, direction, folds_text, tolerance
+from lcreport.wording.numbers import Digits, brief
+from lcreport.wording.text import counted, listed, sentences
+
+
+def value_text(value: float | str) -> str:
+    return value if isinstance(value, str) else brief(value, 4)
+
+
+def facts(curve: ParameterReading) -> list[str]:
+    values = f"{counted(len(curve.points), 'value')} of {curve.parameter}"
+    return [direction(curve), values, folds_text({point.folds for point in curve.points}), tolerance(curve)]
+
+
+def read_box(curve: ParameterReading, best: BestValue, digits: Digits) -> ReadBox:
+    setting = f"{curve.parameter} = {value_text(best.x)}"
+    margin = "the tolerance" if curve.level is None or curve.level.noise is None else "one standard error"
+    others = [value_text(value) for value in best.within_one_se if value != best.x]
+    if curve.verdict is Verdict.NO_CLEAR_BEST:
+        headline, company = (
+            f"No value of {curve.parameter} stands out.",
+            f"Every other value is within {margin} of it.",
+        )
+    else:
+        headline = f"The best value is {setting}{', at the edge of the range' if best.at_edge else ''}."
+        company = (
+            f"Within {margin} of it: {listed(others)}." if others else f"No other is within {margin} of it."
+        )
+    return ReadBox(
+        headline,
+        sentences(
+            f"Validation is best at {setting}, with {digits(best.y)}.",
+            company,
+            "A better value may lie beyond the range." if curve.verdict is Verdict.BEST_AT_EDGE else None,
+            against_target(curve, digits, "the best value"),
+        ),
+    )
