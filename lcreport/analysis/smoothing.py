@@ -131,7 +131,7 @@ def _roughness(y: Floats, spread: Floats, reach: int) -> Floats:
         noise = np.maximum(noise, _local_mean(zigzags, reach)[at] / MEAN_SLOPE_ZIGZAG)
     # A staircase has an uneven slope too, but values that hardly ever turn back are not noisy.
     turning = _windows(_zigzag(y) / spread, reach + 2).mean(axis=1) / MEAN_ZIGZAG
-    return np.minimum(noise, 4 * turning)
+    return np.asarray(np.minimum(noise, 4 * turning))
 
 
 def _without_spikes(y: Floats, noise: Floats) -> Floats:
