@@ -13,10 +13,10 @@ from lcreport.wording.numbers import Digits, brief
 from lcreport.wording.text import capitalised
 
 WIDTH = 440
-PLOT_TOP, PLOT_BOTTOM = 20, 204
-LEGEND_TOP = 253
+PLOT_TOP, PLOT_BOTTOM = 20, 226
+LEGEND_TOP = 276
 LEGEND_ROW = 16
-SWATCH = 24
+SWATCH = 21
 INSET = 7  # keeps the first and last dots inside the frame
 TICK_SPACE = 10  # the least room between two labels of the x axis
 
@@ -175,7 +175,7 @@ class Plot:
         scene = self.scene
         x, y = 1.0, float(LEGEND_TOP)
         for role, text in entries:
-            width = SWATCH + 5 + room_for(text)
+            width = SWATCH + 4 + room_for(text)
             if x + width > WIDTH - 1:
                 x, y = 1.0, y + LEGEND_ROW
             if role == "ring":
@@ -186,8 +186,8 @@ class Plot:
                 scene.line(role, *Box(x, y - 8, x + SWATCH, y).corners())
             else:
                 scene.line(role, (x, y - 4), (x + SWATCH, y - 4))
-            scene.labels.append(label_at(text, x + SWATCH + 5, y))
-            x += width + 8
+            scene.labels.append(label_at(text, x + SWATCH + 4, y))
+            x += width + 6
         scene.height = y + 5
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lcreport.charts.folds import Sides
 from lcreport.charts.plot import INSET, Chart, Plot, join_target
-from lcreport.charts.scales import Scale, is_geometric
+from lcreport.charts.scales import Scale, ValueAxis, is_geometric
 from lcreport.charts.scene import Box, Spot, label_at
 from lcreport.charts.typeface import room_for
 from lcreport.readings import Estimate, Mark, SizeReading
@@ -22,13 +22,15 @@ def size_chart(curve: SizeReading, band: str, before: Sequence[Mark] = ()) -> Ch
     sides = Sides(curve, band)
     window = sides.window(range(max(len(sizes) // WILD_SHARE, len(sizes) > 2), len(sizes)))
     legend = sides.legend() + join_target(window, curve)
+    digits = ValueAxis(
+        window
+    ).digits  # those of the measurements, however far the forecast stretches the axis
     expected = [value for estimate in estimates for value in (estimate.value, estimate.low, estimate.high)]
     window.take_in([*expected, *(mark.y for mark in before)], FORECAST_REACH * window.span)
-    legend += [("forecast", "Forecast, 90% range")] * bool(estimates) + [("before", "Baseline")] * bool(
-        before
-    )
+    legend += [("forecast", "Forecast")] * bool(estimates) + [("before", "Baseline")] * bool(before)
 
     plot = Plot(window, curve.metric, legend)
+    plot.digits = digits
     right = plot.frame.right - FORECAST_WIDTH * bool(estimates)
     title, write = ("Share of the data", percent) if curve.sizes_are_shares else ("Training rows", compact)
     ends = min([sizes[0], *(mark.x for mark in before[:1])]), sizes[-1]
@@ -62,7 +64,7 @@ def _forecast(
         if tick.box.left >= free_from:
             scene.labels.append(tick)
             free_from = tick.box.right
-    scene.labels.append(label_at("Forecast", (edge + frame.right) / 2, frame.bottom + 30, "middle"))
+    scene.labels.append(label_at("90% ranges", (edge + frame.right) / 2, frame.bottom + 30, "middle"))
 
 
 def _bracket(plot: Plot, curve: SizeReading, end: float) -> None:

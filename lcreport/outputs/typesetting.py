@@ -132,13 +132,16 @@ def _finish(pdf: Any, own_templates: bool) -> None:
     hashes = pydyf.Array()
     for reference in pdf.page_references:
         content = resolved(resolved(reference)["Contents"])
-        drawing = b"\n".join(
-            item if isinstance(item, bytes) else str(item).encode() for item in content.stream
-        )
+        # Joined once here, as pydyf would join it, so that the hash is of the bytes that are written.
+        drawing = b"\n".join(item if isinstance(item, bytes) else _as_bytes(item) for item in content.stream)
         content.stream = [drawing]
         hashes.append(pydyf.String(hashlib.sha256(drawing).hexdigest()))
     pdf.catalog[PAGE_HASHES] = hashes
     pdf.catalog[OWN_TEMPLATES] = "true" if own_templates else "false"
+
+
+def _as_bytes(item: Any) -> bytes:
+    return item.encode() if isinstance(item, str) else bytes(item.data)
 
 
 @contextmanager

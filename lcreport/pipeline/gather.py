@@ -1,14 +1,16 @@
 """Collect each model's curves from files, a project, saved reports and memory."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from msgspec import Struct
 
 from lcreport import limits, readers, saved
-from lcreport.curves import Absent, Curve, Source
+from lcreport.curves import Absent, Curve, ParameterCurve, Source
 from lcreport.errors import InputError
+from lcreport.metrics import identify
 from lcreport.project import DeclaredModel, Project
 from lcreport.readers import Found, SourceFile
 from lcreport.report import Profile, Report
@@ -16,6 +18,7 @@ from lcreport.settings import Rules, fields_of, parse_settings
 
 Input: TypeAlias = Path | Found | Report
 
+UNNAMED = "Model"
 _READER_SETTINGS = ("metric", "folds", "column", "keep_attempts")
 
 
@@ -44,12 +47,15 @@ class Gathered:
         return self.entries[name]
 
     def add(self, curves: Iterable[Curve], absent: Iterable[Absent], name: str | None = None) -> None:
+        """Curves of one name are one model. `name` claims the absent ones for a declared model."""
         for curve in curves:
-            entry = self.entry(name or curve.name)
+            stem = curve.name or UNNAMED
+            entries = (self.entry(stem if number == 1 else f"{stem} ({number})") for number in count(1))
+            entry = next(entry for entry in entries if not _holds_rival(entry, curve))
             if curve not in entry.curves:
                 entry.curves.append(curve)
         for gap in absent:
-            entry = self.entry(name or gap.name)
+            entry = self.entry(name or gap.name or UNNAMED)
             (entry.problems if gap.state == "error" else entry.missing).append(gap.message)
 
     def record(self, found: Found) -> Found:
@@ -58,6 +64,21 @@ class Gathered:
             self.files[file.name] = file
         self.skipped += found.skipped
         return found
+
+
+def _holds_rival(entry: Entry, curve: Curve) -> bool:
+    """A second curve of the same thing is another model, as is any second curve without a name."""
+    return any(
+        other != curve and (not curve.name or _subject(other) == _subject(curve)) for other in entry.curves
+    )
+
+
+def _subject(curve: Curve) -> tuple[str | None, ...]:
+    return (
+        curve.kind,
+        identify(curve.metric).name,
+        curve.parameter if isinstance(curve, ParameterCurve) else None,
+    )
 
 
 def gather(inputs: Sequence[Input], project: Project | None, given: Mapping[str, Any]) -> Gathered:

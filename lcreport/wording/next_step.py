@@ -195,7 +195,9 @@ def _larger_size(curve: SizeReading, forecast: Forecast) -> Step:
     elif curve.verdict is Verdict.STILL_LEARNING:
         reason = "Validation is still improving, so it is too early to judge the model's capacity."
         if curve.target_status == "missed":
-            reason = f"Validation is still improving, but too slowly to expect the target within {MAX_HORIZON}×."
+            reason = (
+                f"Validation is still improving, but too slowly to expect the target within {MAX_HORIZON}×."
+            )
     else:
         reason = "The gap may close with more data, but the expected gain is too small to plan on."
     return Step(f"One run at {size}", f"{reason} One run at {size} would test that.")

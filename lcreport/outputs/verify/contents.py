@@ -80,7 +80,12 @@ def _summarised_again(curve: Reading) -> Reading:
     points: list[Point[Any]] = []
     for stored in curve.points:
         folds = len(stored.val.scores) if stored.paired and stored.val.scores else stored.folds
-        point = replace(stored, train=stored.train and _from_scores(stored.train), val=_from_scores(stored.val), folds=folds)
+        point = replace(
+            stored,
+            train=stored.train and _from_scores(stored.train),
+            val=_from_scores(stored.val),
+            folds=folds,
+        )
         points.append(replace(point, gap=None if curve.train_metric else gap_at(point, curve.sign)))
     return replace(curve, points=tuple(points))
 

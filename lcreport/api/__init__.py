@@ -1,0 +1,20 @@
+"""The Python interface, which the package exports at its top level."""
+
+from lcreport.api.curves import Curve, forecast, iteration_curve, parameter_curve, read, size_curve
+from lcreport.api.measuring import measure_parameter, measure_sizes
+from lcreport.api.reports import Report, build
+from lcreport.readings import Estimate
+
+__all__ = [
+    "Curve",
+    "Estimate",
+    "Report",
+    "build",
+    "forecast",
+    "iteration_curve",
+    "measure_parameter",
+    "measure_sizes",
+    "parameter_curve",
+    "read",
+    "size_curve",
+]

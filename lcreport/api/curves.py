@@ -1,0 +1,193 @@
+"""Curves from arrays, objects and files."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from msgspec.structs import replace
+
+from lcreport import codec, curves, pipeline, readers
+from lcreport.analysis.forecast import estimate
+from lcreport.analysis.judge import read_curve
+from lcreport.api.notebook import framed
+from lcreport.errors import InputError, SettingsError
+from lcreport.metrics import identify, same_metric
+from lcreport.orient import metric_of, orient
+from lcreport.outputs.files import write_all
+from lcreport.readings import Estimate, Reading, as_measured
+from lcreport.settings import ModelSettings, Rules, parse_settings
+
+StrPath = str | os.PathLike[str]
+
+
+class About(TypedDict, total=False):
+    """What can be said of any curve."""
+
+    name: str
+    metric: str
+    target: float | None
+    target_label: str | None
+    higher_is_better: bool | None
+    tolerance: float | None
+
+
+class AboutFolds(About, total=False):
+    """Means may come with their standard deviations, and the number of folds behind them."""
+
+    train_sd: Any
+    val_sd: Any
+    folds: int | None
+
+
+class Curve:
+    """A measured curve. The fields of its `reading`, such as `verdict` and `points`, are its attributes too."""
+
+    def __init__(self, measured: curves.Curve) -> None:
+        self.measured = measured
+
+    @cached_property
+    def oriented(self) -> curves.Curve:
+        return orient(self.measured, ModelSettings())
+
+    @cached_property
+    def reading(self) -> Reading:
+        """What the curve shows under the default settings."""
+        return read_curve(self.oriented, Rules())
+
+    def save(self, path: StrPath) -> None:
+        """Write the curve as a .json file that `build` and `read` take."""
+        if Path(path).suffix.lower() != ".json":
+            raise SettingsError(f"{path}: a curve is saved as JSON. End its name in .json.")
+        write_all([(Path(path), codec.encode({"lcreport_curves": 1, "curves": [self.measured]}) + b"\n")])
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name in ("measured", "oriented", "reading"):
+            raise AttributeError(name)
+        return getattr(self.reading, name)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} curve {self.name!r}: {self.metric}, {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        return framed(pipeline.build([readers.Found([self.measured])], {}), cards_only=True)
+
+
+def size_curve(
+    sizes: Any,
+    train_scores: Any = None,
+    val_scores: Any = None,
+    fit_times: Any = None,
+    score_times: Any = None,
+    **about: Unpack[AboutFolds],
+) -> Curve:
+    """Scores against training-set size: sizes × folds, or one per size. `train_scores` may be None.
+
+    The result of scikit-learn's `learning_curve` goes in as it comes, whole or unpacked; its score times
+    are not used. So does a data frame or a dict with named columns.
+    """
+    if train_scores is None and val_scores is None:
+        if isinstance(sizes, tuple) and len(sizes) in (3, 5) and hasattr(sizes[1], "__len__"):
+            return size_curve(*sizes, **about)
+        return _only_curve(sizes, "size", about)
+    return _described(
+        readers.size_curve(sizes, train_scores, val_scores, fit_times=fit_times, **_spread(about)), about
+    )
+
+
+def parameter_curve(
+    values: Any,
+    train_scores: Any = None,
+    val_scores: Any = None,
+    *,
+    parameter: str | None = None,
+    **about: Unpack[AboutFolds],
+) -> Curve:
+    """Scores against the values of one hyperparameter, which may be numbers or categories.
+
+    The result of scikit-learn's `validation_curve` follows the values as it comes, whole or unpacked.
+    """
+    if train_scores is None and val_scores is None:
+        measured = _only_curve(values, "parameter", about).measured
+        return Curve(replace(measured, parameter=parameter) if parameter else measured)
+    if val_scores is None and isinstance(train_scores, tuple) and len(train_scores) == 2:
+        train_scores, val_scores = train_scores
+    name = parameter or "parameter"
+    return _described(
+        readers.parameter_curve(values, train_scores, val_scores, parameter=name, **_spread(about)), about
+    )
+
+
+def iteration_curve(
+    train: Any,
+    val: Any = None,
+    *,
+    steps: Any = None,
+    val_steps: Any = None,
+    x_name: str = "epoch",
+    **about: Unpack[About],
+) -> Curve:
+    """Training and validation values against `steps`, which count from 0. The metric is the loss unless named.
+
+    A Keras `History`, XGBoost or LightGBM results, a data frame or a dict of named series goes in alone.
+    """
+    if val is None and any(
+        hasattr(train, mark) for mark in ("columns", "history", "fit", "evals_result", "popitem")
+    ):
+        return _only_curve(train, "iteration", about)
+    metric = about.get("metric") or "loss"
+    return _described(
+        readers.iteration_curve(train, val, steps=steps, val_steps=val_steps, x_name=x_name, metric=metric),
+        about,
+    )
+
+
+def read(source: Any, **settings: Any) -> list[Curve]:
+    """The curves in a file, a folder, a saved report or an object. An input that cannot be read raises."""
+    from lcreport.api.reports import assemble
+
+    report = assemble(source, settings).report
+    if problems := [problem for model in report.models for problem in model.problems]:
+        raise InputError("\n".join(problems))
+    return [Curve(as_measured(reading)) for model in report.models for reading in model.curves]
+
+
+def forecast(curve: Curve, at: float) -> Estimate:
+    """Validation expected with `at` rows, at most 32 times the largest size: `.value`, and its 90% range."""
+    if not isinstance(curve, Curve) or not isinstance(curve.oriented, curves.SizeCurve):
+        raise InputError("A forecast needs a size curve, such as lcreport.size_curve returns.")
+    return estimate(curve.oriented, float(at))
+
+
+def _spread(about: AboutFolds) -> dict[str, Any]:
+    spread = {key: about.get(key) for key in ("train_sd", "val_sd", "folds")}
+    return spread | {"metric": about.get("metric") or "score"}
+
+
+def _settings(about: About) -> ModelSettings:
+    return parse_settings(
+        {key: value for key, value in about.items() if key not in ("name", "train_sd", "val_sd")}
+    )
+
+
+def _described(curve: curves.Curve, about: About) -> Curve:
+    settings = _settings(about)
+    keys = ("target", "target_label", "higher_is_better", "tolerance")
+    given = {key: value for key in keys if (value := getattr(settings, key)) is not None}
+    return Curve(replace(curve, name=str(about.get("name") or curve.name), **given))
+
+
+def _only_curve(data: Any, kind: str, about: About) -> Curve:
+    settings = _settings(about)
+    found = readers.read_object(data, settings, about.get("name", ""))
+    matching = [curve for curve in found.curves if curve.kind == kind]
+    if not matching:
+        raise InputError(
+            found.absent[0].message if found.absent else f"No {kind} curve was found in the data."
+        )
+    if len({curve.name for curve in matching}) > 1:
+        raise InputError(f"The data holds {len(matching)} curves. lcreport.read returns them all.")
+    curve = _described(matching[0], about).measured
+    if settings.metric and not same_metric(metric_of(curve, settings.metric).name, settings.metric):
+        raise InputError(f"The data has no metric '{settings.metric}'. Found: {identify(curve.metric).name}.")
+    return Curve(orient(curve, settings) if settings.metric else curve)

@@ -1,0 +1,22 @@
+"""Curves measured from a scikit-learn estimator."""
+
+import functools
+from collections.abc import Callable
+from typing import ParamSpec
+
+from lcreport import curves, measure
+from lcreport.api.curves import Curve
+
+P = ParamSpec("P")
+
+
+def _public(sweep: Callable[P, curves.Curve]) -> Callable[P, Curve]:
+    @functools.wraps(sweep)
+    def measured(*arguments: P.args, **keywords: P.kwargs) -> Curve:
+        return Curve(sweep(*arguments, **keywords))
+
+    return measured
+
+
+measure_sizes = _public(measure.measure_sizes)
+measure_parameter = _public(measure.measure_parameter)

@@ -1,0 +1,90 @@
+"""Reports from any mix of inputs."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from lcreport import pipeline, readers
+from lcreport.api.curves import Curve, StrPath
+from lcreport.api.notebook import framed
+from lcreport.outputs.write import write_report
+from lcreport.report import Model
+from lcreport.settings import parse_settings
+from lcreport.wording.overview import headline
+
+
+class Report:
+    """A built report. `data` is its stored form, whose fields, such as `title` and `id`, are its attributes too."""
+
+    def __init__(self, built: pipeline.Built) -> None:
+        self._built = built
+        self.data = built.report
+
+    @property
+    def models(self) -> tuple[Model, ...]:
+        return self.data.models
+
+    def write(self, *paths: StrPath) -> None:
+        """Write each file in the format of its suffix: .html, .pdf, .json or .md. By default, report.html."""
+        built = self._built
+        outputs = [Path(path) for path in paths or ["report.html"]]
+        write_report(built.report, outputs, built.settings, built.inputs, built.files)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "data":
+            raise AttributeError(name)
+        return getattr(self.data, name)
+
+    def __repr__(self) -> str:
+        return f"<report {self.data.title!r}: {headline(self.data)}>"
+
+    def _repr_html_(self) -> str:
+        return framed(self._built)
+
+
+def build(inputs: Any = (), **settings: Any) -> Report:
+    """Judge curves, files, folders, projects, saved reports and objects, one or a list of them.
+
+    The settings are those of the command line, such as `title`, `metric`, `target` and `baseline`. An input that
+    cannot be read gives a warning and stands on the first page; with nothing readable, InputError is raised.
+    """
+    built = assemble(inputs, settings)
+    for problem in dict.fromkeys(problem for model in built.report.models for problem in model.problems):
+        warnings.warn(problem, stacklevel=2)
+    return Report(built)
+
+
+def assemble(inputs: Any, settings: Mapping[str, Any]) -> pipeline.Built:
+    checked = parse_settings(settings)
+
+    def converted(item: Any) -> pipeline.Input:
+        if isinstance(item, str | os.PathLike):
+            return Path(item)
+        if isinstance(item, Report):
+            return item.data
+        return (
+            readers.Found([item.measured])
+            if isinstance(item, Curve)
+            else readers.read_object(item, checked, "")
+        )
+
+    return pipeline.build([converted(item) for item in _flattened(inputs)], settings)
+
+
+def _flattened(inputs: Any) -> Iterable[Any]:
+    if isinstance(inputs, Iterator):
+        inputs = list(inputs)
+    if not isinstance(inputs, list | tuple) or _is_records(inputs):
+        return [inputs]
+    return [item for part in inputs for item in (_flattened(part) if isinstance(part, list) else [part])]
+
+
+def _is_records(items: list[Any] | tuple[Any, ...]) -> bool:
+    """A list of rows is one table, not many inputs."""
+    return bool(items) and all(
+        isinstance(item, dict)
+        and not any(hasattr(v, "__len__") and not isinstance(v, str) for v in item.values())
+        for item in items
+    )
