@@ -25,8 +25,10 @@ from lcreport.settings import Rules
 MIN_POINTS = 4
 TAIL_SHARE = 0.25
 FIRM_MARGIN = 1.5  # a firm verdict survives noise and threshold this many times larger, or smaller
+FIRM_PLATEAU_NOISE = 0.1  # as a share of the run's progress; more noise could hide a real change
 NEIGHBOURS = 25  # evaluations to either side that give the scatter at the best one
 CHANCES = 8  # independent stretches of a run, of which the luckiest becomes its best
+POINTS_PER_FREEDOM = 4  # robust, local estimates of noise use their points less well than an SD
 FLOAT_ERROR = 1e-9
 
 
@@ -68,7 +70,8 @@ class _Track:
     def gain(self, start: float, end: float, sigma: float) -> Measure:
         rise, error = self.trend.change(start, end)
         # Noise judged from few points is itself unsure: Student's t, to first order.
-        widened = sigma * (1 + (sigma**2 + 1) / (2 * self.trend.samples))
+        freedom = (max(len(self.trend.x), SMOOTHED_FROM) - 3) / POINTS_PER_FREEDOM
+        widened = sigma * (1 + (sigma**2 + 1) / (4 * freedom))
         return Measure(
             self.sign * rise + 0.0, max(widened * error, FLOAT_ERROR * abs(float(self.trend.y[-1])))
         )
@@ -162,12 +165,13 @@ def _evidence(
     tail_from = _nearest_step(read.values, min(end - TAIL_SHARE * (end - steps[0]), steps[-2]))
     train = train if train and train.is_readable else None
     validated = read.side == "val"
+    chances = min(CHANCES, len(steps) - MIN_POINTS + 1)
     return IterationEvidence(
         tail_from=tail_from,
         threshold=threshold,
         val_gain=read.gain(tail_from, end, sigma) if validated else None,
         train_gain=train.gain(tail_from, end, sigma) if train else None,
-        val_setback=read.gain(end, turn, math.sqrt(sigma**2 + 2 * math.log(CHANCES))),
+        val_setback=read.gain(end, turn, math.sqrt(sigma**2 + 2 * math.log(chances))),
         train_gain_since_best=train.gain(turn, end, sigma) if train and validated else None,
     )
 
@@ -180,6 +184,10 @@ def _verdict(evidence: IterationEvidence) -> Verdict:
 
 
 def _is_firm(evidence: IterationEvidence, verdict: Verdict, read: _Track) -> bool:
+    gain = evidence.val_gain or evidence.train_gain
+    hidden = max(evidence.threshold, FIRM_PLATEAU_NOISE * float(np.ptp(read.trend.y)))
+    if verdict is Verdict.PLATEAUED and gain and beyond(gain.noise or 0.0, hidden):
+        return False
     return all(_verdict(_stricter(evidence, factor)) == verdict for factor in (FIRM_MARGIN, 1 / FIRM_MARGIN))
 
 

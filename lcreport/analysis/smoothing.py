@@ -31,7 +31,6 @@ class Trend:
     y: Floats
     errors: Floats
     unsmoothed: Floats  # binned, and without spikes
-    samples: int  # the points behind each estimate of the noise
 
     def se(self) -> Floats:
         return np.asarray(np.linalg.norm(self.errors, axis=1))
@@ -58,7 +57,7 @@ def smooth(series: Series) -> Series:
 def fit_trend(finite: Series) -> Trend:
     count = len(finite.x)
     if count < SMOOTHED_FROM:
-        return Trend(finite.x, finite.y, np.eye(count) * scatter(finite.y), finite.y, count)
+        return Trend(finite.x, finite.y, np.eye(count) * _short_noise(finite.y), finite.y)
     x, y, spread = _binned(finite)
     reach = max(4, len(y) // 8)
     noise = spread * _roughness(y, spread, reach)
@@ -66,15 +65,25 @@ def fit_trend(finite: Series) -> Trend:
     weights = _adaptive_weights(y, noise)
     line = np.clip(y[-1] + weights @ (y - y[-1]), y.min(), y.max()) if noise.any() else y
     noise = np.maximum(noise, spread * _wander((y - line) / spread, reach))
+    if count < STRIDED_FROM:
+        noise = np.maximum(noise, _short_noise(y))
     if count > BINS:  # the last bin stands at its middle: carry the line on to the last step
         x[-1] = finite.x[-1]
-    return Trend(x, line, weights * noise, y, min(len(y), 2 * reach + 1))
+    return Trend(x, line, weights * noise, y)
 
 
 def scatter(y: Floats) -> float:
     """The SD of single values about their trend. A curve with one turn, or none, has no scatter."""
     zigzags = np.sort(_zigzag(y)[1:-1])[:-1]
     return float(zigzags.mean() / MEAN_ZIGZAG) if len(zigzags) else 0.0
+
+
+def _short_noise(y: Floats) -> float:
+    """One figure for a short log, which by chance may hardly zigzag. Its first fall is left out."""
+    late = y[len(y) // 4 :]
+    if len(late) < 4 or not _zigzag(y).any():
+        return 0.0
+    return max(scatter(late), float(_zigzag(np.diff(late))[1:-1].mean()) / MEAN_SLOPE_ZIGZAG)
 
 
 def _middle(first: Floats, second: Floats, third: Floats) -> Floats:
