@@ -1,0 +1,58 @@
+"""catboost_training.json: values by position, named in `meta`."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from lcreport.readers.found import Unreadable
+from lcreport.readers.headings import heading
+from lcreport.readers.logs import Log, Tag
+from lcreport.readers.steps import Track
+from lcreport.readers.table import Table, from_records
+
+
+class _Metric(msgspec.Struct):
+    name: str
+    best_value: Any = None
+
+
+class _Meta(msgspec.Struct):
+    learn_metrics: list[_Metric] = []
+    test_metrics: list[_Metric] = []
+    test_sets: list[str] = []
+
+
+class _Training(msgspec.Struct):
+    meta: _Meta
+    iterations: list[dict[str, Any]]
+
+
+def matches(data: Any) -> bool:
+    return isinstance(data, dict) and isinstance(data.get("meta"), dict) and "learn_metrics" in data["meta"]
+
+
+def log_of(data: Any) -> Log:
+    try:
+        training = msgspec.convert(data, _Training)
+    except msgspec.ValidationError as error:
+        raise Unreadable(f"it is not as CatBoost writes it ({error}). Use its .tsv files.") from None
+    meta, log = training.meta, Log([])
+    table = Table(from_records([training.iterations]))
+    sets = [("learn", meta.learn_metrics), *((name, meta.test_metrics) for name in meta.test_sets[:1])]
+    for name, metrics in sets:
+        if not {name, "iteration"} <= table.columns.keys():
+            continue
+        x, rows = table.numbers("iteration"), table.lists(name)
+        for position, metric in enumerate(metrics):
+            # With metric_period, most iterations hold no values or only the first.
+            y = np.array([row[position] if position < len(row) else np.nan for row in rows])
+            label = f"{name}/{metric.name}"
+            meaning = replace(
+                heading("train" if name == "learn" else "val"), name=metric.name.partition(":")[0]
+            )
+            log.tags.append(Tag(label, meaning, Track(x, y)[~np.isnan(y)], "iteration"))
+            if metric.best_value in ("Min", "Max"):
+                log.directions[label] = metric.best_value == "Max"
+    return log

@@ -1,0 +1,55 @@
+"""Tables that hold one quantity, which only their path names."""
+
+import re
+from dataclasses import replace
+
+from lcreport.readers.headings import heading, split_of
+from lcreport.readers.names import is_generic
+from lcreport.readers.source import Source
+from lcreport.readers.table import Facts, Table
+
+
+def tensorboard_export(table: Table, source: Source) -> list[Table]:
+    """Wall time,Step,Value in run-<run>-tag-<tag>.csv, or any step,value table named for its quantity."""
+    names = {name.lower(): name for name in table.columns}
+    if source.path is None or names.keys() - {"wall time", "wall_time"} != {"step", "value"}:
+        return []
+    stem = re.sub(r" ?\(\d+\)$", "", source.path.stem)
+    export = re.fullmatch(r"(?:run[-_](.*?)[-_,])?tag[-_](.+)", stem)
+    run, tag = (export[1] or "", export[2]) if export else _run_and_tag(stem)
+    if not tag:
+        return []
+    # Keras logs to <run>/train and <run>/validation, which the export joins with '_'.
+    name, _, last = run.rpartition("_")
+    if split_of(last):
+        run, tag = name, f"{last}/{tag}"
+    columns = {"step": table.columns[names["step"]], tag: table.columns[names["value"]]}
+    facts = Facts(name="" if is_generic(run) else run)
+    return [replace(table, columns=columns, facts=facts, run=source.path.parent)]
+
+
+def _run_and_tag(stem: str) -> tuple[str, str]:
+    """resnet_val_loss is a run and a tag."""
+    words = re.split(r"[ _-]+", stem)
+    start = next(
+        (i for i, word in enumerate(words) if heading(word).role in ("measure", "aside")), len(words)
+    )
+    return "_".join(words[:start]), "_".join(words[start:])
+
+
+def dvclive(table: Table, source: Source) -> list[Table]:
+    """plots/metrics/<name>.tsv, where a slash in the name made folders."""
+    if source.path is None or source.suffix != ".tsv" or "step" not in table.columns:
+        return []
+    values = [name for name in table.columns if name not in ("step", "timestamp")]
+    store = next(
+        (folder for folder in source.path.parents[:4] if folder.name in ("metrics", "scalars")), None
+    )
+    if values != [source.path.stem] or store is None:
+        return []
+    tag = source.path.relative_to(store).with_suffix("").as_posix()
+    return [
+        replace(
+            table, columns={tag: table.columns[values[0]], "step": table.columns["step"]}, run=store.parent
+        )
+    ]

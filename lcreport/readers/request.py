@@ -1,0 +1,73 @@
+"""What the user asked of the readers."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec.structs import replace
+
+from lcreport.errors import SettingsError, did_you_mean
+from lcreport.readers.headings import FORCED, Heading, heading, key_of
+from lcreport.settings import ModelSettings
+
+ROLES: dict[str, dict[str, Any]] = {
+    "size": {"role": "size"},
+    "step": {"role": "step"},
+    "param": {"role": "param"},
+    "train": {"role": "measure", "split": "train", "stat": "mean"},
+    "val": {"role": "measure", "split": "val", "stat": "mean"},
+    "train_sd": {"role": "measure", "split": "train", "stat": "sd"},
+    "val_sd": {"role": "measure", "split": "val", "stat": "sd"},
+    "value": {"role": "measure", "split": None, "stat": "mean"},
+    "model": {"role": "model"},
+    "fold": {"role": "fold"},
+    "split": {"role": "split"},
+    "metric": {"role": "metric"},
+    "fit_time": {"role": "fit_time"},
+}
+_SYNONYMS = {
+    "train_size": "size",
+    "epoch": "step",
+    "iteration": "step",
+    "parameter": "param",
+    "param_value": "param",
+    "training": "train",
+    "train_score": "train",
+    "validation": "val",
+    "val_score": "val",
+    "test": "val",
+    "train_std": "train_sd",
+    "val_std": "val_sd",
+}
+
+
+@dataclass
+class Request:
+    settings: ModelSettings
+    searching: bool = False  # in a folder, where most files are no curves
+    roles: dict[str, str] = field(init=False)  # by the key of the column's name
+    unmatched: dict[str, str] = field(init=False)  # the names that no file has had yet
+
+    def __post_init__(self) -> None:
+        self.roles, self.unmatched = {}, {}
+        for given, name in self.settings.column.items():
+            role = given.strip().lower().replace("-", "_")
+            role = _SYNONYMS.get(role, role)
+            if role not in ROLES:
+                known = ", ".join(ROLES)
+                raise SettingsError(
+                    f"'{given}' is no column role. {did_you_mean(role, ROLES)} The roles: {known}."
+                )
+            self.roles[key_of(name)] = role
+            self.unmatched[key_of(name)] = name
+
+    def heading(self, name: str) -> Heading:
+        """A name's meaning, with --column applied."""
+        own = heading(name)
+        role = self.roles and self.roles.get(key_of(name))
+        if not role:
+            return own
+        self.unmatched.pop(key_of(name), None)
+        forced = replace(own, rank=FORCED, cadence="", fold=None, eval_set=None, **ROLES[role])
+        if forced.role == own.role:
+            return forced
+        return replace(forced, name={"param": name, "step": name.lower()}.get(role, ""))

@@ -1,0 +1,50 @@
+"""List the files under a folder that may hold curves."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from lcreport import limits
+
+_NEVER = ("node_modules", "__pycache__", "site-packages")
+_MARKERS = {
+    "pyvenv.cfg": "a virtual environment",
+    "conda-meta": "a conda environment",
+    ".lcreport-site": "a site that lcreport wrote",
+}
+
+
+def walk(folder: Path, seen: set[str], depth: int = 0) -> Iterator[tuple[Path, str | None]]:
+    """Every file in natural order, or a folder with the reason for passing it over."""
+    real = os.path.realpath(folder)
+    if real in seen:
+        yield folder, "already searched"
+        return
+    seen.add(real)
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: _natural(entry.name))
+    except OSError as error:
+        if not depth:
+            raise
+        yield folder, f"it cannot be listed: {error.strerror}"
+        return
+    marker = next((_MARKERS[entry.name] for entry in entries if entry.name in _MARKERS), None)
+    if depth > limits.NESTING or (marker and depth):
+        yield folder, marker or f"more than {limits.NESTING} folders deep"
+        return
+    # Links come last, so that a run is named by its own folder and not by 'latest'.
+    for entry in sorted(entries, key=lambda entry: (entry.is_symlink(), os.path.isdir(entry))):  # noqa: PTH112
+        path = folder / entry.name
+        if entry.name.startswith((".", "~$")) or entry.name in _NEVER:
+            yield path, "hidden, or a tool's own"
+        elif os.path.isdir(entry):  # noqa: PTH112
+            yield from walk(path, seen, depth + 1)
+        else:
+            yield path, None if os.path.isfile(entry) else "not a regular file"  # noqa: PTH113
+
+
+def _natural(name: str) -> list[tuple[int, str]]:
+    """run2 before run10."""
+    return [(int(digits or -1), text) for digits, text in re.findall(r"([0-9]+)|([^0-9]+)", name)]
