@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import Generic, Literal, TypeAlias, TypeVar
+from typing import Annotated, Generic, Literal, TypeAlias, TypeVar
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -46,7 +46,7 @@ class Point(Struct, Generic[X], frozen=True, kw_only=True):
     """The scores at one size or parameter value. Every number in it is finite."""
 
     x: X
-    folds: int
+    folds: Annotated[int, Meta(ge=1, le=10**9)]
     train: Stat | None = None
     val: Stat
     gap: Stat | None = None  # needs the direction, so `orient` fills it

@@ -14,6 +14,7 @@ import msgspec
 from lcreport import codec, limits
 from lcreport.errors import InputError
 from lcreport.report import Report
+from lcreport.soundness import flaws
 from lcreport.version import FORMAT
 
 if TYPE_CHECKING:
@@ -97,9 +98,12 @@ def parse(data: bytes, name: str) -> Report:
             f"format {FORMAT}. Upgrade lcreport to open it."
         )
     try:
-        return codec.convert(stored, Report)
+        report = codec.convert(stored, Report)
     except InputError as error:
         raise Damaged(f"{name}: the report is damaged. {error}.") from None
+    if flaw := next(flaws(report), None):
+        raise Damaged(f"{name}: the report is damaged: {flaw}.")
+    return report
 
 
 def embedded_json(data: bytes, name: str) -> bytes:

@@ -22,16 +22,22 @@
       "aria-label": `Scan ${card.querySelector("h3").textContent}`,
     });
     const readout = add(svg.parentNode, document.createElement("p"), { class: "readout", "aria-hidden": "true" });
+    const titles = cells(head);
+    const spoken = () => cells(rows[current]).map((text, column) => `${titles[column]} ${text}`).join(", ");
     let current;
 
     const show = (index, silently) => {
       current = Math.min(Math.max(index, 0), last);
-      const titles = cells(head);
-      readout.textContent = cells(rows[current]).map((text, column) => `${titles[column]} ${text}`).join(" · ");
+      readout.replaceChildren();
+      cells(rows[current]).forEach((text, column) => {
+        const figure = add(readout, document.createElement("span"), {});
+        add(figure, document.createElement("small"), {}).textContent = titles[column];
+        figure.append(text);
+      });
       cursor.setAttribute("d", `M${stops[current]} ${top}V${bottom}`);
       if (silently) return;
       slider.setAttribute("aria-valuenow", current);
-      slider.setAttribute("aria-valuetext", readout.textContent);
+      slider.setAttribute("aria-valuetext", spoken());
     };
     // A screen reader speaks each change of a focused slider, and pointer moves must stay unspoken.
     const point = (index) => show(index, document.activeElement === slider);
@@ -41,7 +47,7 @@
       if (by === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       show(current + by);
-      status.textContent = readout.textContent;
+      status.textContent = spoken();
     });
     for (const type of ["pointermove", "pointerdown"]) {
       slider.addEventListener(type, (event) => {

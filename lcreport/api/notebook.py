@@ -22,5 +22,6 @@ def framed(built: Built, *, cards_only: bool = False) -> str:
     page = page.replace("<head>", '<head>\n<base href="about:srcdoc">', 1)
     return (
         f'<div><iframe title="{html.escape(built.report.title)}" srcdoc="{html.escape(page)}" '
-        f'onload="{html.escape(_FIT)}" style="width:100%;height:{560 if cards_only else 800}px;border:0"></iframe></div>'
+        f'onload="{html.escape(_FIT)}" '
+        f'style="width:100%;height:{560 if cards_only else 800}px;border:0"></iframe></div>'
     )

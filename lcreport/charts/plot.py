@@ -107,6 +107,7 @@ class Plot:
                 run = []
 
     def band(self, role: str, upper: Sequence[XY], lower: Sequence[XY]) -> None:
+        self.scene.obstacles += [upper, lower]
         outline = [*upper, *reversed(lower)]
         if not self._shows_all(outline):
             outline = [(x, self.clamp(y)) for x, y in self._with_crossings(outline)]

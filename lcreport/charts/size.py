@@ -74,5 +74,6 @@ def _bracket(plot: Plot, curve: SizeReading, end: float) -> None:
     top, bottom = sorted((plot.y(last.train.mean), plot.y(last.val.mean)))
     plot.scene.line("bracket", (end - 4, top), (end - 9, top), (end - 9, bottom), (end - 4, bottom))
     baselines = [(top + bottom) / 2 + 4, top + 14, bottom - 6, top - 7, bottom + 14, top - 18, bottom + 25]
+    baselines += [top - 29, bottom + 36, top - 40, bottom + 47]
     spots: list[Spot] = [(end - 13, y, "end") for y in baselines[3 * (bottom - top < 20) :]]
     plot.scene.annotate(f"Gap {plot.digits.signed(last.gap.mean)}", spots)

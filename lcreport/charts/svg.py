@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from svgwrite.base import BaseElement, Title
+from svgwrite.base import BaseElement
 from svgwrite.etree import etree
 from svgwrite.params import Parameter
 
@@ -44,12 +44,14 @@ def for_web(scene: Scene, attributes: dict[str, str], description: tuple[str, st
     return _markup(root)
 
 
-def for_print(scene: Scene, alt: str) -> str:
-    """WeasyPrint takes the title as the figure's alternative text, and ignores CSS variables."""
-    root = _Element("svg", {"viewBox": _view_box(scene), "font-family": FAMILY, "font-size": str(SIZE)})
-    root.add(Title(alt))
+def for_print(scene: Scene) -> str:
+    """WeasyPrint ignores CSS variables and the page's styles inside an SVG, so all is literal."""
+    root = _Element(
+        "svg",
+        {"xmlns": NAMESPACE, "viewBox": _view_box(scene), "font-family": FAMILY, "font-size": str(SIZE)},
+    )
     _paint(root, scene, anchored=False)
-    return _markup(root)
+    return printable(_markup(root))
 
 
 def for_file(scene: Scene, title: str, alt: str) -> str:
@@ -98,7 +100,7 @@ def role_styles() -> str:
 
 def _paint(root: _Element, scene: Scene, *, anchored: bool) -> None:
     for role, outline in _outlines(scene):
-        root.add(_Element("path", {**_properties(PENS[role], LIGHT), "d": outline}))
+        root.add(_Element("path", {**_LITERAL[role], "d": outline}))
     for label in scene.labels:
         root.add(_Element("text", {"fill": LIGHT[INKS[label.role]], **_place(label, anchored)}, label.text))
 
@@ -123,6 +125,9 @@ def _properties(pen: Pen, colours: Mapping[str, str]) -> dict[str, str]:
         "stroke-linejoin": pen.stroke and "round",
     }
     return {name: str(value) for name, value in properties.items() if value}
+
+
+_LITERAL = {role: _properties(pen, LIGHT) for role, pen in PENS.items()}
 
 
 def _outlines(scene: Scene) -> list[tuple[str, str]]:

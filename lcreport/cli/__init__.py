@@ -6,7 +6,7 @@ import os
 import sys
 import warnings
 
-INTERRUPTED = 130
+FAILED, FAULT, INTERRUPTED = 1, 2, 130
 
 
 def main() -> None:
@@ -20,6 +20,12 @@ def main() -> None:
         code = run(sys.argv[1:])
     except KeyboardInterrupt:
         code = INTERRUPTED
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        # Python's own exit code would be 1, which a pipeline reads as a failed gate.
+        print(f"error: a fault in lcreport: {error!r}. Set PYTHONDEVMODE=1 to see where.", file=sys.stderr)
+        code = FAULT
     gc.freeze()  # spares the interpreter a last walk over every object
     sys.exit(code)
 
@@ -28,7 +34,7 @@ def run(arguments: list[str]) -> int:
     import click
 
     from lcreport.cli.commands import commands
-    from lcreport.cli.printing import FAULT, complain
+    from lcreport.cli.printing import complain
     from lcreport.errors import LcreportError
 
     try:

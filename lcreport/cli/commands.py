@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lcreport.cli import FAILED, FAULT
 from lcreport.cli.options import given_settings, setting_options
-from lcreport.cli.printing import FAILED, FAULT, complain, say
+from lcreport.cli.printing import complain, say
 from lcreport.settings import Gate, parse_settings
 from lcreport.version import VERSION
 from lcreport.wording.text import counted, one_line

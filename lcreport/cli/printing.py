@@ -8,8 +8,6 @@ import click
 from lcreport.errors import OutputError
 from lcreport.wording.text import one_line
 
-FAILED, FAULT = 1, 2
-
 
 def say(text: str, *, err: bool = False) -> None:
     """A reader that has gone away, as after `| head`, changes neither the work nor the exit code."""

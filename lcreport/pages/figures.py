@@ -1,18 +1,21 @@
 """Scenes as markup, for the web or for print."""
 
 from lcreport.charts import svg
+from lcreport.charts.scene import Scene
 from lcreport.charts.thumbnails import small_curve
 from lcreport.pages.cards import Card
 from lcreport.pages.environment import Markup
 from lcreport.report import Report
 from lcreport.wording.labels import hedged_verdict
 
+_IN_DATA_URL = str.maketrans({"%": "%25", "#": "%23", "?": "%3F", "&": "%26", '"': "%22"})
+
 
 def chart(card: Card, printed: bool) -> Markup:
     if card.scene is None:
         return Markup()
     if printed:
-        return Markup(svg.for_print(card.scene, card.alt))
+        return _image(card.scene, card.alt)
     if card.state == "pending":
         return Markup(svg.for_web(card.scene, {"aria-hidden": "true"}))
     frame, summary = card.scene.frame, f"{card.id}-summary"
@@ -28,5 +31,11 @@ def thumbnail(report: Report, index: int, printed: bool) -> Markup:
     if model.decisive is None or (scene := small_curve(curve := model.curves[model.decisive])) is None:
         return Markup()
     if printed:
-        return Markup(svg.for_print(scene, f"{curve.metric}: {hedged_verdict(curve, report.style.labels)}."))
+        return _image(scene, f"{curve.metric}: {hedged_verdict(curve, report.style.labels)}.")
     return Markup(svg.for_web(scene, {"aria-hidden": "true"}))
+
+
+def _image(scene: Scene, alt: str) -> Markup:
+    """WeasyPrint parses an image with a C parser, and inline SVG with one in Python."""
+    source = Markup(svg.for_print(scene).translate(_IN_DATA_URL))
+    return Markup('<img alt="{}" src="data:image/svg+xml,{}">').format(alt, source)

@@ -1,0 +1,78 @@
+"""What must hold in a stored report beyond its types. A file that was edited by hand can break any of it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from lcreport import limits
+from lcreport.readings import IterationReading, ParameterReading, Reading, SizeReading
+from lcreport.report import Model, Report
+
+
+def flaws(report: Report) -> Iterator[str]:
+    if len(report.models) > limits.MODELS:
+        yield f"it has more than {limits.MODELS:,} models"
+    for model in report.models:
+        if (model.lead is None) != (not model.curves) or (model.decisive is None) != (not model.curves):
+            yield f"{model.name}: lead and decisive must each point to one of its curves"
+        for curve in model.curves:
+            yield from (f"{model.name}, {curve.kind} curve: {flaw}" for flaw in _curve_flaws(curve))
+    for comparison in report.comparisons:
+        entered = [
+            _curve_at(report.models, standing.model, standing.curve) for standing in comparison.standings
+        ]
+        named = {
+            index
+            for crossover in comparison.crossovers
+            for index in (crossover.overtaker, crossover.overtaken)
+        }
+        if (
+            not entered
+            or not all(
+                curve and curve.kind == comparison.kind != "parameter" and _has_values(curve)
+                for curve in entered
+            )
+            or not named <= {standing.model for standing in comparison.standings}
+        ):
+            yield f"the comparison of {comparison.metric} names curves that the report does not have"
+
+
+def _curve_at(models: Sequence[Model], model: int, curve: int) -> Reading | None:
+    return models[model].curves[curve] if model < len(models) and curve < len(models[model].curves) else None
+
+
+def _has_values(curve: Reading) -> bool:
+    if isinstance(curve, IterationReading):
+        return curve.val is not None and len(curve.val.finite().x) > 0
+    return bool(curve.points)
+
+
+def _curve_flaws(curve: Reading) -> Iterator[str]:
+    if curve.tolerance <= 0:
+        yield "its tolerance is not positive"
+    if isinstance(curve, IterationReading):
+        read = curve.val or curve.train
+        if curve.best and not (read and np.isin(curve.best.x, read.x)):
+            yield "its best step is not one of its steps"
+    elif isinstance(curve, SizeReading):
+        expected = [estimate.x for estimate in curve.forecast.at] if curve.forecast else []
+        if not _rises([0.0, *(point.x for point in curve.points), *expected]):
+            yield "its sizes are not positive and rising"
+        if curve.forecast and not (expected and curve.points):
+            yield "its forecast is incomplete"
+    else:
+        yield from _parameter_flaws(curve)
+
+
+def _parameter_flaws(curve: ParameterReading) -> Iterator[str]:
+    values = [point.x for point in curve.points]
+    numbers = [value for value in values if not isinstance(value, str)]
+    if numbers and (len(numbers) < len(values) or not _rises(numbers)):
+        yield "its values are neither all text nor all rising numbers"
+    if curve.best and curve.best.x not in values:
+        yield "its best value is not one of its values"
+
+
+def _rises(values: Sequence[float]) -> bool:
+    return all(before < after for before, after in pairwise(values))
