@@ -1,14 +1,46 @@
-"""Read a size curve: three measurements over its tail, and the verdict that they give."""
+"""Read a size curve: three measurements over its tail, the verdict that they give, and how firm it is."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
 
 from lcreport.analysis.forecast import forecast_of
-from lcreport.analysis.noise import beyond, measured, noise_of, target_status
+from lcreport.analysis.noise import ROUNDING, beyond, measured, noise_of, target_status
+from lcreport.analysis.size_draws import DRAWS, redraw
 from lcreport.analysis.tail import tail_of
 from lcreport.curves import Point, SizeCurve
-from lcreport.readings import Measure, SizeEvidence, SizeReading, TargetStatus, Verdict
+from lcreport.readings import Measure, SizeEvidence, SizeReading, Verdict
 from lcreport.settings import Rules
 
 LARGE_TOLERANCES = 2  # a difference of this many tolerances is too large to pass as "met" or "flat"
-FIRM_SHARE = 0.75
+FIRM_SHARE = 0.75  # of the simulated re-measurements that must give the same verdict
+FLAT_VERDICTS = (Verdict.CONVERGED, Verdict.HIGH_BIAS, Verdict.PLATEAUED)
+
+# One measurement, or an array with one entry for each draw: the same tests serve both.
+Each: TypeAlias = Any
+
+
+class _Figure(NamedTuple):
+    value: Each
+    noise: Each
+
+    @classmethod
+    def of(cls, measure: Measure | None, tolerance: float) -> "_Figure":
+        """An absent measure passes no test."""
+        return cls(0.0, 0.0) if measure is None else cls(measure.value, noise_of(measure, tolerance))
+
+    def reversed(self) -> "_Figure":
+        return _Figure(-self.value, self.noise)
+
+    def clears_noise(self) -> Each:
+        return beyond(self.value, self.noise)
+
+    def matters(self, tolerance: float) -> Each:
+        return self.clears_noise() & beyond(self.value, tolerance)
+
+    def is_unsettled(self, tolerance: float) -> Each:
+        size = abs(self.value)
+        return beyond(size, LARGE_TOLERANCES * tolerance) & (size <= self.noise * (1 + ROUNDING))
 
 
 def read_size(curve: SizeCurve, rules: Rules) -> SizeReading:
@@ -18,74 +50,82 @@ def read_size(curve: SizeCurve, rules: Rules) -> SizeReading:
     status = target_status(curve, level)
     if len(curve.points) < 2:
         return SizeReading(**fields, verdict=Verdict.INCONCLUSIVE, level=level, target_status=status)
-    evidence = _evidence(*_tail_ends(curve), curve.sign, rules.sigma)
+
+    start, last = _tail_ends(curve)
+    evidence = _evidence(start, last, curve.sign, rules.sigma)
+    measures = (evidence.gap, evidence.gap_closed, evidence.val_gain)
+    figures = (_Figure.of(measure, curve.tolerance) for measure in measures)
+    tree = _tree(*figures, missed=status == "missed", has_gap=bool(evidence.gap), tolerance=curve.tolerance)
+    verdict = next(verdict for verdict, holds in tree.items() if holds)
+    forecast = forecast_of(curve, rules)
+    disputed = verdict in FLAT_VERDICTS and forecast is not None and forecast.more_data == "helps"
+    firm = (
+        verdict is not Verdict.INCONCLUSIVE
+        and not disputed
+        and all(measure.noise is not None for measure in measures if measure)
+        and _share_repeating(verdict, curve, start, rules.sigma) >= FIRM_SHARE
+    )
     return SizeReading(
         **fields,
-        verdict=_verdict(evidence, curve.tolerance, status),
+        verdict=verdict,
+        firm=firm,
         level=level,
         target_status=status,
         evidence=evidence,
-        forecast=forecast_of(curve, rules),
+        forecast=forecast,
     )
 
 
 def gap_is_real(evidence: SizeEvidence, tolerance: float) -> bool:
     """Validation is worse than training, beyond noise and tolerance."""
-    return evidence.gap is not None and _matters(evidence.gap.value, evidence.gap, tolerance)
+    return bool(_Figure.of(evidence.gap, tolerance).matters(tolerance))
 
 
 def val_beats_train(evidence: SizeEvidence, tolerance: float) -> bool:
     """Validation is better than training, beyond noise and tolerance."""
-    return evidence.gap is not None and _matters(-evidence.gap.value, evidence.gap, tolerance)
+    return bool(_Figure.of(evidence.gap, tolerance).reversed().matters(tolerance))
 
 
 def gap_is_closing(evidence: SizeEvidence, tolerance: float) -> bool:
     """The gap closed beyond noise over the tail."""
-    closed = evidence.gap_closed
-    return closed is not None and beyond(closed.value, noise_of(closed, tolerance))
+    return bool(_Figure.of(evidence.gap_closed, tolerance).clears_noise())
 
 
 def val_is_gaining(evidence: SizeEvidence, tolerance: float) -> bool:
     """Validation got better beyond noise over the tail."""
-    return beyond(evidence.val_gain.value, noise_of(evidence.val_gain, tolerance))
+    return bool(_Figure.of(evidence.val_gain, tolerance).clears_noise())
 
 
 def val_is_falling(evidence: SizeEvidence, tolerance: float) -> bool:
     """Validation got worse over the tail, beyond noise and tolerance."""
-    return _matters(-evidence.val_gain.value, evidence.val_gain, tolerance)
+    return bool(_Figure.of(evidence.val_gain, tolerance).reversed().matters(tolerance))
 
 
 def gap_is_unsettled(evidence: SizeEvidence, tolerance: float) -> bool:
     """The gap, of either sign, is large yet inside its noise."""
-    return evidence.gap is not None and _large_yet_unproven(evidence.gap, tolerance)
+    return bool(_Figure.of(evidence.gap, tolerance).is_unsettled(tolerance))
 
 
 def gain_is_unsettled(evidence: SizeEvidence, tolerance: float) -> bool:
     """The change in validation, of either sign, is large yet inside its noise."""
-    return _large_yet_unproven(evidence.val_gain, tolerance)
+    return bool(_Figure.of(evidence.val_gain, tolerance).is_unsettled(tolerance))
 
 
-def _matters(value: float, measure: Measure, tolerance: float) -> bool:
-    return beyond(value, max(noise_of(measure, tolerance), tolerance))
-
-
-def _large_yet_unproven(measure: Measure, tolerance: float) -> bool:
-    size = abs(measure.value)
-    return beyond(size, LARGE_TOLERANCES * tolerance) and not beyond(size, noise_of(measure, tolerance))
-
-
-def _verdict(evidence: SizeEvidence, tolerance: float, status: TargetStatus | None) -> Verdict:
-    if val_is_falling(evidence, tolerance):
-        return Verdict.GETTING_WORSE
-    if gap_is_real(evidence, tolerance):
-        return Verdict.STILL_CONVERGING if gap_is_closing(evidence, tolerance) else Verdict.HIGH_VARIANCE
-    if val_is_gaining(evidence, tolerance):
-        return Verdict.STILL_LEARNING
-    if gap_is_unsettled(evidence, tolerance) or gain_is_unsettled(evidence, tolerance):
-        return Verdict.INCONCLUSIVE
-    if evidence.gap is None:
-        return Verdict.PLATEAUED
-    return Verdict.HIGH_BIAS if status == "missed" else Verdict.CONVERGED
+def _tree(
+    gap: _Figure, closed: _Figure, gain: _Figure, *, missed: Each, has_gap: bool, tolerance: float
+) -> dict[Verdict, Each]:
+    """The verdict is the first whose test holds."""
+    real_gap = gap.matters(tolerance)
+    return {
+        Verdict.GETTING_WORSE: gain.reversed().matters(tolerance),
+        Verdict.STILL_CONVERGING: real_gap & closed.clears_noise(),
+        Verdict.HIGH_VARIANCE: real_gap,
+        Verdict.STILL_LEARNING: gain.clears_noise(),
+        Verdict.INCONCLUSIVE: gap.is_unsettled(tolerance) | gain.is_unsettled(tolerance),
+        Verdict.PLATEAUED: not has_gap,
+        Verdict.HIGH_BIAS: missed,
+        Verdict.CONVERGED: True,
+    }
 
 
 def _tail_ends(curve: SizeCurve) -> tuple[Point[float], Point[float]]:
@@ -102,3 +142,24 @@ def _evidence(start: Point[float], last: Point[float], sign: int, sigma: float) 
         closed = measured(start.gap.mean - last.gap.mean, sigma, start.se(start.gap), last.se(last.gap))
     gain = measured(sign * (last.val.mean - start.val.mean), sigma, start.se(start.val), last.se(last.val))
     return SizeEvidence(tail_from=start.x, gap=gap, gap_closed=closed, val_gain=gain)
+
+
+def _share_repeating(verdict: Verdict, curve: SizeCurve, start: Point[float], sigma: float) -> float:
+    """Measure the tail's ends again in simulation, and count how often the verdict comes back."""
+
+    def figure(value: Each, error: Each) -> _Figure:
+        return _Figure(value, np.maximum(sigma * error, curve.tolerance * ROUNDING))
+
+    val, val_se = redraw(curve.points, start, "val", curve.sign)
+    gain = figure(curve.sign * (val[1] - val[0]), np.hypot(*val_se))
+    missed = (
+        curve.target is not None and figure(curve.sign * (curve.target - val[1]), val_se[1]).clears_noise()
+    )
+    gap = closed = _Figure.of(None, curve.tolerance)
+    has_gap = bool(start.gap and curve.points[-1].gap)
+    if has_gap:
+        gaps, gap_se = redraw(curve.points, start, "gap", -1)
+        gap, closed = figure(gaps[1], gap_se[1]), figure(gaps[0] - gaps[1], np.hypot(*gap_se))
+    tree = _tree(gap, closed, gain, missed=missed, has_gap=has_gap, tolerance=curve.tolerance)
+    repeats = np.select(list(tree.values()), [branch is verdict for branch in tree], default=False)
+    return float(repeats.sum() / DRAWS)

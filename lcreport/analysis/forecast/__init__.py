@@ -12,9 +12,10 @@ from lcreport.settings import Rules
 
 HORIZONS = (2, 4, 10)  # times the largest measured size
 ADVICE_HORIZON = 4
-# The gain expected at that horizon, in tolerances.
-HELPS_ABOVE = 1.5
-LITTLE_BELOW = 0.5
+# Gains at that horizon, in tolerances.
+HELPS_ABOVE = 1.0  # the forecast gain is above this,
+HELPS_AT_LEAST = 0.75  # and the true gain is above this three times in four
+LITTLE_BELOW = 1.0  # the forecast gain is not above this, nor the true gain three times in four
 
 
 def estimate(curve: SizeCurve, at: float) -> Estimate:
@@ -48,13 +49,16 @@ def forecast_of(curve: SizeCurve, rules: Rules) -> Forecast | None:
     return Forecast(
         at=estimates,
         gain=gain,
-        more_data=_advice(gain, curve.tolerance),
+        more_data=_advice(gain, outlook.gain_quartiles, curve.tolerance),
         rows_to_target=rows,
         power_law=fit_power_law(curve, rules),
     )
 
 
-def _advice(gain: float, tolerance: float) -> Literal["helps", "little", "unclear"]:
-    if beyond(gain, HELPS_ABOVE * tolerance):
+def _advice(
+    gain: float, quartiles: tuple[float, float], tolerance: float
+) -> Literal["helps", "little", "unclear"]:
+    lower, upper = quartiles
+    if beyond(gain, HELPS_ABOVE * tolerance) and beyond(lower, HELPS_AT_LEAST * tolerance):
         return "helps"
-    return "unclear" if beyond(gain, LITTLE_BELOW * tolerance) else "little"
+    return "unclear" if beyond(max(gain, upper), LITTLE_BELOW * tolerance) else "little"

@@ -6,10 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
+from lcreport.analysis.forecast.features import describe
+from lcreport.analysis.forecast.network import Shape, fitted_network, ramps
 from lcreport.curves import Floats, SizeCurve
 from lcreport.readings import MAX_HORIZON, Estimate, RowsToTarget
 
 DOUBLINGS = np.linspace(0, math.log2(MAX_HORIZON), 161)
+WIDENING = 1.15  # the networks are a little too sure on data sets that they have not seen
+_RAMPS = ramps(DOUBLINGS)
 
 
 class Outlook(Struct, frozen=True):
@@ -20,6 +24,7 @@ class Outlook(Struct, frozen=True):
     cautious: Floats
     expected: Floats
     hopeful: Floats
+    gain_quartiles: tuple[float, float]  # of what 4× the rows truly adds, free of the last point's luck
 
     def at(self, sizes: Sequence[float]) -> tuple[Estimate, ...]:
         ahead = [math.log2(size / self.largest) for size in sizes]
@@ -45,17 +50,17 @@ class Outlook(Struct, frozen=True):
 
 
 def outlook_of(curve: SizeCurve) -> Outlook:
-    before, last = curve.points[-2:]
-    slope = curve.sign * (last.val.mean - before.val.mean) / math.log2(last.x / before.x)
-    reach = 2 * (1 - np.exp(-DOUBLINGS / 2))
-    expected = curve.sign * last.val.mean + 0.8 * slope * reach
-    spread = 2 * (last.se(last.val) or 0) + (abs(slope) / 2 + curve.tolerance / 2) * reach
-    worst, best = _limits(curve)
-    paths = within(np.array([expected - spread, expected, expected + spread]), worst, best)
-    return Outlook(last.x, curve.sign, *paths)
+    view = describe(curve)
+    outputs = fitted_network().layers(view.features[None])[-1]
+    shape = Shape.of(outputs.sum(axis=(0, 1)) / len(outputs))
+    gain = shape.gain @ _RAMPS[1:]
+    paths = np.array([gain - WIDENING * shape.below @ _RAMPS, gain, gain + WIDENING * shape.above @ _RAMPS])
+    cautious, expected, hopeful = _within(view.level + view.unit * paths, *_limits(curve))
+    lower, upper = sorted((view.unit * shape.quartiles).tolist())
+    return Outlook(curve.points[-1].x, curve.sign, cautious, expected, hopeful, (lower, upper))
 
 
-def within(paths: Floats, worst: float, best: float) -> tuple[Floats, Floats, Floats]:
+def _within(paths: Floats, worst: float, best: float) -> tuple[Floats, Floats, Floats]:
     """Clip to the metric's bounds. Where that would narrow the range, its other end gives way."""
     cautious, expected, hopeful = paths.clip(worst, best)
     width = np.maximum.accumulate(hopeful - cautious)
