@@ -24,6 +24,8 @@ from lcreport.settings import Rules
 
 MIN_POINTS = 4
 TAIL_SHARE = 0.25
+OPENING_SHARE = 0.1
+PROGRESS_SHARE = 0.01
 FIRM_MARGIN = 1.5  # a firm verdict survives noise and threshold this many times larger, or smaller
 FIRM_PLATEAU_NOISE = 0.1  # as a share of the run's progress; more noise could hide a real change
 NEIGHBOURS = 25  # evaluations to either side that give the scatter at the best one
@@ -67,10 +69,14 @@ class _Track:
     def is_readable(self) -> bool:
         return len(self.values.x) >= MIN_POINTS
 
-    def gain(self, start: float, end: float, sigma: float) -> Measure:
-        rise, error = self.trend.change(start, end)
-        # Noise judged from few points is itself unsure: Student's t, to first order.
-        freedom = (max(len(self.trend.x), SMOOTHED_FROM) - 3) / POINTS_PER_FREEDOM
+    def gain(self, start: float, end: float, sigma: float, chances: int = 1) -> Measure:
+        """The gain from one step to another, where `end` may have been picked as the best of `chances`."""
+        # The luckiest of k lies about √(2 ln k) standard errors out.
+        rise, error = self.trend.change(start, end, luck=math.sqrt(1 + 2 * math.log(chances)))
+        # Noise judged from few points is itself unsure: Student's t, to first order. In the shortest
+        # logs that would hide even a plain turn, so they go without, and are never firm.
+        count = len(self.trend.x)
+        freedom = (count - 3) / POINTS_PER_FREEDOM if count >= SMOOTHED_FROM else math.inf
         widened = sigma * (1 + (sigma**2 + 1) / (4 * freedom))
         return Measure(
             self.sign * rise + 0.0, max(widened * error, FLOAT_ERROR * abs(float(self.trend.y[-1])))
@@ -105,7 +111,7 @@ def read_iteration(curve: IterationCurve, rules: Rules) -> IterationReading:
     if divergence or not read.is_readable:
         return reading
 
-    turn = _smoothed_best(read)
+    turn = _smoothed_best(read, float(read.values.x[best]))
     evidence = _evidence(read, train, turn, _threshold(read, curve.tolerance), rules.sigma)
     verdict = _verdict(evidence)
     return replace(
@@ -148,13 +154,26 @@ def _divergence(curve: IterationCurve, train: _Track | None, val: _Track | None)
 
 
 def _threshold(read: _Track, tolerance: float) -> float:
-    """At this pace over the tail, training as long again would gain one tolerance."""
-    return TAIL_SHARE * tolerance
+    """The smallest change that counts: a hundredth of the run's progress, held near the tolerance.
+
+    At the lower limit's pace over the tail, training as long again would gain one tolerance. Progress
+    leaves out the opening, which tells more about the initial weights than about learning.
+    """
+    scores = read.sign * read.trend.y
+    progress = float(scores.max() - scores[math.ceil(OPENING_SHARE * len(scores))])
+    return min(max(PROGRESS_SHARE * progress, TAIL_SHARE * tolerance), 2 * tolerance)
 
 
-def _smoothed_best(read: _Track) -> float:
+def _smoothed_best(read: _Track, raw_best: float) -> float:
     """The step that is best even at the cautious end of its standard error."""
-    return float(read.trend.x[np.argmax(read.sign * read.trend.y - read.trend.se())])
+    trend = read.trend
+    scores, errors = read.sign * trend.y, trend.se()
+    index = int(np.argmax(scores - errors))
+    if scores[-1] > scores[index]:
+        return float(trend.x[-1])
+    # A turn is not dated before the best value, where the line cannot tell the two apart.
+    is_tie = np.interp(raw_best, trend.x, scores) >= scores[index] - 2 * errors[index]
+    return max(raw_best, float(trend.x[index])) if is_tie else float(trend.x[index])
 
 
 def _evidence(
@@ -171,7 +190,7 @@ def _evidence(
         threshold=threshold,
         val_gain=read.gain(tail_from, end, sigma) if validated else None,
         train_gain=train.gain(tail_from, end, sigma) if train else None,
-        val_setback=read.gain(end, turn, math.sqrt(sigma**2 + 2 * math.log(chances))),
+        val_setback=read.gain(end, turn, sigma, chances),
         train_gain_since_best=train.gain(turn, end, sigma) if train and validated else None,
     )
 

@@ -14,7 +14,7 @@ import numpy as np
 from lcreport.curves import Floats, Series
 
 SMOOTHED_FROM = 10  # points; in fewer, noise and shape cannot be told apart well
-STRIDED_FROM = 30
+LONG_FROM = 30  # points; enough to see whether neighbours share their noise
 BINS = 200
 WIDEST_WINDOW = 0.25  # to either side, as a share of the points
 SPIKE = 4.0  # in scatters
@@ -35,10 +35,10 @@ class Trend:
     def se(self) -> Floats:
         return np.asarray(np.linalg.norm(self.errors, axis=1))
 
-    def change(self, start: float, end: float) -> tuple[float, float]:
-        """The rise from one step to another, with its standard error."""
-        contrast = self._at(end) - self._at(start)
-        return float(contrast @ self.y), float(np.linalg.norm(contrast @ self.errors))
+    def change(self, start: float, end: float, luck: float = 1.0) -> tuple[float, float]:
+        """The rise from one step to another, and its standard error, with that of `end` times `luck`."""
+        first, last = self._at(start), self._at(end)
+        return float((last - first) @ self.y), float(np.linalg.norm((luck * last - first) @ self.errors))
 
     def _at(self, x: float) -> Floats:
         ranks = np.arange(len(self.x))
@@ -57,7 +57,9 @@ def smooth(series: Series) -> Series:
 def fit_trend(finite: Series) -> Trend:
     count = len(finite.x)
     if count < SMOOTHED_FROM:
-        return Trend(finite.x, finite.y, np.eye(count) * _short_noise(finite.y), finite.y)
+        # So few values are believed unless they zigzag.
+        figure = min(_short_noise(finite.y), 3 * scatter(finite.y))
+        return Trend(finite.x, finite.y, np.eye(count) * figure, finite.y)
     x, y, spread = _binned(finite)
     reach = max(4, len(y) // 8)
     noise = spread * _roughness(y, spread, reach)
@@ -65,8 +67,8 @@ def fit_trend(finite: Series) -> Trend:
     weights = _adaptive_weights(y, noise)
     line = np.clip(y[-1] + weights @ (y - y[-1]), y.min(), y.max()) if noise.any() else y
     noise = np.maximum(noise, spread * _wander((y - line) / spread, reach))
-    if count < STRIDED_FROM:
-        noise = np.maximum(noise, _short_noise(y))
+    if count < LONG_FROM:
+        noise = np.maximum(noise, np.minimum(_short_noise(y), 2 * _turning(y, reach)))
     if count > BINS:  # the last bin stands at its middle: carry the line on to the last step
         x[-1] = finite.x[-1]
     return Trend(x, line, weights * noise, y)
@@ -81,8 +83,8 @@ def scatter(y: Floats) -> float:
 def _short_noise(y: Floats) -> float:
     """One figure for a short log, which by chance may hardly zigzag. Its first fall is left out."""
     late = y[len(y) // 4 :]
-    if len(late) < 4 or not _zigzag(y).any():
-        return 0.0
+    if len(late) < 4:
+        return scatter(y)
     return max(scatter(late), float(_zigzag(np.diff(late))[1:-1].mean()) / MEAN_SLOPE_ZIGZAG)
 
 
@@ -132,15 +134,18 @@ def _roughness(y: Floats, spread: Floats, reach: int) -> Floats:
     Neighbours often share their noise, so longer logs are also read at every third point.
     """
     noise = np.zeros(len(y))
-    for stride in (1, 3) if len(y) >= STRIDED_FROM else (1,):
+    for stride in (1, 3) if len(y) >= LONG_FROM else (1,):
         slopes = y[stride:] - y[:-stride]
         before, here, after = slopes[: -2 * stride], slopes[stride:-stride], slopes[2 * stride :]
         zigzags = np.abs(here - _middle(before, here, after)) / spread[stride : -2 * stride]
         at = np.clip(np.arange(len(y)) - 3 * stride // 2, 0, len(zigzags) - 1)
         noise = np.maximum(noise, _local_mean(zigzags, reach)[at] / MEAN_SLOPE_ZIGZAG)
     # A staircase has an uneven slope too, but values that hardly ever turn back are not noisy.
-    turning = _windows(_zigzag(y) / spread, reach + 2).mean(axis=1) / MEAN_ZIGZAG
-    return np.asarray(np.minimum(noise, 4 * turning))
+    return np.asarray(np.minimum(noise, 4 * _turning(y, reach + 2)))
+
+
+def _turning(y: Floats, reach: int) -> Floats:
+    return np.asarray(_windows(_zigzag(y), reach).mean(axis=1) / MEAN_ZIGZAG)
 
 
 def _without_spikes(y: Floats, noise: Floats) -> Floats:
@@ -170,6 +175,8 @@ def _adaptive_weights(y: Floats, noise: Floats) -> Floats:
     margins = AGREEMENT * noise * np.sqrt(np.einsum("wij,wij->wi", lines, lines))
     agrees = (fits >= np.maximum.accumulate(fits - margins)) & (fits <= np.minimum.accumulate(fits + margins))
     widest = np.logical_and.accumulate(agrees[1:] & (noise > 0)).sum(axis=0)
+    # One odd value is no bend, unless it is a corner that even the narrowest fit would cut.
+    widest = np.where(widest > 0, np.maximum(widest, _median_of_three(widest)), 0)
     # Ease from one width into the next, or the line would have corners.
     width = np.minimum(widest, _windows(widest, 2).mean(axis=1))
     shares = np.maximum(0, 1 - np.abs(np.arange(len(lines))[:, None] - width))
@@ -179,7 +186,11 @@ def _adaptive_weights(y: Floats, noise: Floats) -> Floats:
 def _wander(residuals: Floats, reach: int) -> Floats:
     """Noise as an average feels it: a run that drifts above and below its line averages out slowly."""
     size = _local_mean(np.abs(residuals), reach) * math.sqrt(math.pi / 2)
+    if len(residuals) < LONG_FROM:
+        return size
     signs = np.sign(residuals[len(residuals) // 4 :])
     # The lag-one correlation from signs alone, and the AR(1) factor √((1 + ρ) / (1 − ρ)).
-    correlation = min(0.8, max(0.0, math.sin(math.pi / 2 * float(np.mean(signs[1:] * signs[:-1])))))
+    # It is taken at the low end of its error, because a few residuals often share a sign by chance.
+    agreement = float(np.mean(signs[1:] * signs[:-1])) - 1 / math.sqrt(len(signs)) / 2
+    correlation = min(0.7, max(0.0, math.sin(math.pi / 2 * max(0.0, agreement))))
     return size * math.sqrt((1 + correlation) / (1 - correlation))

@@ -69,9 +69,9 @@ def test_the_predicates_say_what_was_tested():
 @pytest.mark.parametrize("count", [12, 40, 300])
 def test_noisy_plateaus_are_seldom_called_overfitting(count):
     t = np.linspace(0, 1, count)
-    verdicts = [read(np.exp(-t), noisy(1 + np.exp(-20 * t), 0.05, seed)).verdict for seed in range(200)]
-    assert verdicts.count("overfitting") <= 4
-    assert verdicts.count("plateaued") >= 190
+    verdicts = [read(np.exp(-t), noisy(1 + np.exp(-20 * t), 0.05, seed)).verdict for seed in range(500)]
+    assert verdicts.count("overfitting") <= 10
+    assert verdicts.count("plateaued") >= 475
 
 
 def test_a_tolerance_that_is_set_counts():
@@ -79,6 +79,24 @@ def test_a_tolerance_that_is_set_counts():
     creeping = SETTLED - 0.002 * T
     assert read(FALLING, creeping).verdict == "plateaued"
     assert read(FALLING, creeping, tolerance=1e-4).verdict == "still_improving"
+
+
+def test_a_gain_that_is_nothing_beside_the_progress_is_a_plateau():
+    tail = 3 + 0.25 * (1 - T)
+    assert read(None, tail).verdict == "still_improving"
+    assert read(None, tail + 100 * np.exp(-14 * T)).verdict == "plateaued"
+
+
+def test_noise_is_judged_where_it_occurs():
+    calming = 1.3 - 0.3 * T[::4] + noisy(np.zeros(25), 1) * np.where(T[::4] < 0.5, 0.2, 0.003)
+    assert read(None, calming).verdict == "still_improving"
+    fraying = 0.4 + T[::4] + noisy(np.zeros(25), 1) * np.where(T[::4] < 0.5, 0.01, 0.15)
+    assert read(FALLING[::4], fraying).verdict == "overfitting"
+
+
+def test_a_plain_turn_in_five_epochs_is_read_tentatively():
+    reading = read([0.5, 0.3, 0.2, 0.1, 0.05], [0.45, 0.38, 0.42, 0.55, 0.58])
+    assert (reading.verdict, reading.onset, reading.firm) == ("overfitting", 2, False)
 
 
 def test_early_stopping_is_replayed_on_raw_values():

@@ -49,5 +49,11 @@ def test_a_steep_start_and_a_drop_keep_their_shape():
     assert np.abs(line.y - truth).max() < 0.06
 
 
+def test_a_wild_first_value_does_not_lift_the_second():
+    values = np.linspace(1, 2, 30) + np.random.default_rng(0).normal(0, 0.05, 30)
+    values[0] = 9
+    assert smooth(series(values)).y[:2] == pytest.approx([9, 1], abs=0.15)
+
+
 def test_scatter_is_the_sd_of_the_noise():
     assert scatter(np.random.default_rng(0).normal(5, 0.3, 5000)) == pytest.approx(0.3, rel=0.05)
