@@ -1,5 +1,6 @@
 """Measure a size or parameter curve from an estimator."""
 
+import math
 import os
 import warnings
 from collections.abc import Iterable, Mapping
@@ -79,7 +80,9 @@ def measure_sizes(
         for size, draws in subsets.items()
     ]
     outcomes = _run(task, jobs, n_jobs, cache)
-    curve = _finished(size_curve(list(subsets), **_scores(outcomes), **about), task, plan, outcomes)
+    curve = _finished(
+        size_curve(list(subsets), **_scores(outcomes, jobs, plan), **about), task, plan, outcomes
+    )
     if not squared:
         return curve
 
@@ -142,7 +145,7 @@ def measure_parameter(
     ]
     outcomes = _run(task, jobs, n_jobs, cache)
     labels = [getattr(value, "__name__", value) for value in values]
-    curve = parameter_curve(labels, parameter=param_name, **_scores(outcomes), **about)
+    curve = parameter_curve(labels, parameter=param_name, **_scores(outcomes, jobs, plan), **about)
     return _finished(curve, task, plan, outcomes)
 
 
@@ -195,7 +198,16 @@ def _report_failures(outcomes: list[Outcome]) -> None:
     warnings.warn(message, FitFailedWarning, stacklevel=4)
 
 
-def _scores(outcomes: list[list[Outcome]]) -> dict[str, Any]:
+def _are_one_run(fits: list[Outcome], jobs: list[Job], plan: Plan) -> bool:
+    """Draws of all the rows, by a model without chance in it, agree exactly. That is no lack of noise."""
+    takes_all_rows = plan.is_fixed and len(jobs[0].train) == len(plan.splits[0].train)
+    return takes_all_rows and all(math.isclose(fit.val, fits[0].val) for fit in fits)
+
+
+def _scores(outcomes: list[list[Outcome]], jobs: list[list[Job]], plan: Plan) -> dict[str, Any]:
+    outcomes = [
+        fits[:1] if _are_one_run(fits, row, plan) else fits for fits, row in zip(outcomes, jobs, strict=True)
+    ]
     return {
         "train_scores": [[fit.train for fit in fits] for fits in outcomes],
         "val_scores": [[fit.val for fit in fits] for fits in outcomes],

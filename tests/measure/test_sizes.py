@@ -125,6 +125,15 @@ def test_everything_left_to_chance_is_seeded():
     assert all(point.fit_seconds > 0 for point in first.points)
 
 
+def test_draws_that_must_agree_count_as_one_run():
+    def folds(model):
+        curve = measure_sizes(model, X, y, validation=0.3, repeats=3, train_sizes=[0.5, 1.0])
+        return [point.folds for point in curve.points]
+
+    assert folds(Ridge()) == [3, 1]
+    assert folds(ExtraTreesRegressor(2)) == [3, 3]
+
+
 def test_frames_sparse_matrices_and_lists_give_the_scores_of_arrays():
     model = make_pipeline(StandardScaler(with_mean=False), Ridge(solver="lsqr", tol=1e-12))
     expected = scores(measure_sizes(model, X, y, train_sizes=[50, 200]))
