@@ -13,7 +13,7 @@ from lcreport.readings import Measure, SizeEvidence, SizeReading, Verdict
 from lcreport.settings import Rules
 
 LARGE_TOLERANCES = 2  # a difference of this many tolerances is too large to pass as "met" or "flat"
-FIRM_SHARE = 0.75  # of the simulated re-measurements that must give the same verdict
+FIRM_SHARE = 0.78  # of the simulated re-measurements that must give the same verdict
 FLAT_VERDICTS = (Verdict.CONVERGED, Verdict.HIGH_BIAS, Verdict.PLATEAUED)
 
 # One measurement, or an array with one entry for each draw: the same tests serve both.

@@ -12,7 +12,7 @@ from lcreport.curves import Floats, SizeCurve
 from lcreport.readings import MAX_HORIZON, Estimate, RowsToTarget
 
 DOUBLINGS = np.linspace(0, math.log2(MAX_HORIZON), 161)
-WIDENING = 1.15  # the networks are a little too sure on data sets that they have not seen
+WIDENING = 1.1  # the networks are a little too sure on data sets that they have not seen
 _RAMPS = ramps(DOUBLINGS)
 
 
