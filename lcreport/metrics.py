@@ -61,7 +61,7 @@ _SPELLINGS = {
     _score("MCC", -1.0): "matthewscorrcoef matthewscorrelation",
     _score("Cohen's kappa", -1.0): "kappa cohenkappa",
     _score("Pearson r", -1.0): "pearson",
-    _score("Spearman ρ", -1.0): "spearman spearmanr",
+    _score("Spearman ρ", -1.0): "spearman spearmanr spearmanrho rho",
     _rate("Error rate"): "zerooneloss misclassification misclassificationrate merror binaryerror multierror",
     _rate("Hamming loss"): "",
     _rate("WER", None): "worderrorrate",

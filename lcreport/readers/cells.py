@@ -76,7 +76,9 @@ def numbers(cells: Sequence[Any], table_mark: Callable[[], str | None], *, count
             pass
         else:
             if values.ndim == 1:
-                values[[row for row in np.flatnonzero(np.isnan(values)) if cells[row] is not None]] = np.inf
+                values[
+                    [row for row in np.flatnonzero(np.isnan(values)).tolist() if cells[row] is not None]
+                ] = np.inf
                 return values
     values = np.empty(len(cells))
     for row, cell in enumerate(cells):

@@ -53,7 +53,7 @@ def curves_of(log: Log, request: Request) -> list[IterationCurve]:
     if facts.metric and identify(metric).name in ("Value", "Score"):
         metric = facts.metric
     owns = not facts.metric or same_metric(facts.metric, metric)
-    tracks = (choice.train and choice.train.track, choice.val and choice.val.track)
+    tracks = (choice.train.track if choice.train else None, choice.val.track if choice.val else None)
     return [
         over_steps(
             *pair,
@@ -154,7 +154,7 @@ def _loss(train: Side, val: Side, notes: list[Note]) -> _Choice | None:
     if not choice.val and parts[1]:
         choice.val, *others = parts[1].values()
         if others:
-            text = f"Of {len(others) + 1} validation losses, {choice.val.label} is shown. --column val=NAME picks another."
+            text = f"Of {len(others) + 1} validation losses, {choice.val.label} is shown. --column val= picks another."
             notes.append(Note("several_validation_sets", text))
         if choice.train and not is_listed(choice.val.heading.name):
             choice.val = changed(
@@ -251,7 +251,8 @@ def _drop_placeholders(choice: _Choice, notes: list[Note]) -> None:
     if real[0] or not (choice.train.track.y > 0).all():
         return
     real[1:] &= track.y[1:] != track.y[:-1]
-    text = f"Validation was skipped at {counted(int((~real).sum()), choice.val.x_name)}, logged as 0 or as a repeat. These are left out."
+    skipped = counted(int((~real).sum()), choice.val.x_name)
+    text = f"Validation was skipped at {skipped}, logged as 0 or as a repeat. These are left out."
     notes.append(Note("validation_skipped", text))
     choice.val = changed(choice.val, track=track[real]) if real.any() else None
 

@@ -99,7 +99,8 @@ _HYPERPARAMETERS = _set(
     "alpha alphas c gamma lambda lambdas k degree degrees depth maxdepth treedepth nneighbors neighbors "
     "nestimators ntrees numtrees trees minsamplesleaf minsamplessplit maxfeatures maxleafnodes numleaves "
     "ccpalpha lr dropout weightdecay batchsize hiddensize hiddenunits ncomponents nfeatures numfeatures "
-    "regularization regularisation polynomialdegree complexity l1ratio"
+    "nlayers numlayers nclusters nhidden nunits numunits regularization "
+    "regularisation polynomialdegree complexity l1ratio"
 )
 _GLUED = re.compile(
     r"(train|validation|valid|val|test)(loss|acc|accuracy|err|error|score|size|mean|std)(e?s)?", re.I

@@ -57,7 +57,7 @@ def logs_of(layout: Layout) -> Iterator[Log]:
         name = layout.name_of(by, key)
         named = any(layout.headings[column].role == "model" for column in by)
         facts = replace(table.facts, name=name) if named else table.facts
-        yield Log(tags, facts, table.notes, table.run, suffix="" if named else name)
+        yield Log(tags, facts, tuple(layout.notes), table.run, suffix="" if named else name)
 
 
 def _wanted(layout: Layout, measures: list[Measure]) -> list[Measure]:
@@ -105,7 +105,7 @@ def _tag(layout: Layout, measure: Measure, rows: int) -> Tag | None:
 def _steps(layout: Layout, measure: Measure, y: Floats) -> tuple[Floats | None, str]:
     """The steps of one column's values, or None where they are only counted."""
     if layout.axis is None:
-        return None, "round" if measure.heading.eval_set is not None else "epoch"
+        return None, "round" if _is_booster(layout) else "epoch"
     validation = measure.heading.split in ("val", "test")
     own = [
         name for name in layout.named("step") if validation and layout.headings[name].split in ("val", "test")
@@ -125,4 +125,16 @@ def _steps(layout: Layout, measure: Measure, y: Floats) -> tuple[Floats | None, 
         return None, x_name
     raise Unreadable(
         f"{measure.column} has {len(y)} values for {len(x)} steps. Save its steps as val_{x_name}s."
+    )
+
+
+def _is_booster(layout: Layout) -> bool:
+    """XGBoost and LightGBM number their sets, or name a metric where networks log a loss."""
+    meanings = [layout.headings[name] for name in layout.named("measure")]
+    named = any(
+        meaning.name.endswith(("logloss", "error", "l1", "l2")) or meaning.name in ("rmse", "auc")
+        for meaning in meanings
+    )
+    return any(meaning.eval_set is not None for meaning in meanings) or (
+        named and all(m.split and m.name != "loss" for m in meanings)
     )

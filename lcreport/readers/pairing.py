@@ -23,6 +23,7 @@ class Pairing:
     train_sd: Measure | None = None
     val_sd: Measure | None = None
     model: str = ""
+    is_main: bool = False  # in the metric that the file leads with
     train_metric: str | None = None
     notes: list[Note] = field(default_factory=list)
 
@@ -46,12 +47,15 @@ def pairings(measures: list[Measure], asked: str | None, *, guess: bool) -> list
     if forced := [p for p in found if p.val[0].heading.rank == FORCED]:
         found = forced[:1]
     _complete(found, known)
-    if chosen := [p for p in found if asked and same_metric(p.metric, asked)]:
-        return chosen
-    found = _recognised(found)
-    if chosen := [p for p in found if asked and same_metric(p.metric, asked)]:
-        return chosen
-    return sorted(found, key=lambda p: (*_USUAL, identify(p.metric).name).index(identify(p.metric).name))
+    usual = sorted(_recognised(found), key=_usualness)
+    for pairing in usual:
+        pairing.is_main = same_metric(pairing.metric, usual[0].metric)
+    return [pairing for pairing in found if asked and same_metric(pairing.metric, asked)] or usual
+
+
+def _usualness(pairing: Pairing) -> int:
+    name = identify(pairing.metric).name
+    return _USUAL.index(name) if name in _USUAL else len(_USUAL)
 
 
 def _key(name: str) -> str:
@@ -140,11 +144,12 @@ def _recognised(found: list[Pairing]) -> list[Pairing]:
 
 
 def _model_and_metric(name: str) -> tuple[str, str]:
-    words = name.split("_")
-    if is_listed(name) or (_AVERAGES.intersection(words) and len(words) <= 3):
+    """Take random_forest_mae_eV apart, at the longest run of words that is a metric."""
+    words = name.split("_")[:12]
+    if is_listed(name) or (_AVERAGES.intersection(words) and len(words) <= 2):
         return "", name
-    for cut in range(1, len(words)):
-        for model, metric in ((words[:cut], words[cut:]), (words[-cut:], words[:-cut])):
-            if is_listed("_".join(metric)):
-                return "_".join(model), "_".join(metric)
+    for length in reversed(range(1, len(words))):
+        for start in reversed(range(len(words) - length + 1)):
+            if is_listed(metric := "_".join(words[start : start + length])):
+                return "_".join(words[:start] or words[start + length :]), metric
     return name, ""

@@ -1,5 +1,6 @@
 """Small pieces of the readers' notes and errors."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -10,7 +11,7 @@ def figure(value: object) -> str:
 
 
 def quoted(value: object) -> str:
-    text = " ".join(str(value).split())
+    text = without_paths(" ".join(str(value)[:300].split()))
     return f"'{text}'" if len(text) <= 40 else f"'{text[:39]}…'"
 
 
@@ -23,3 +24,8 @@ def listed(items: Iterable[object], most: int = 4) -> str:
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def without_paths(text: str) -> str:
+    """Text from a file, with each absolute path cut to its last part."""
+    return re.sub(r"(?<![\w/.:])(?:[A-Za-z]:|~)?(?:[/\\]+[^\s/\\'\"]+)+[/\\]+(?=[^\s/\\])", "", text)

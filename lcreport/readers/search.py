@@ -26,8 +26,6 @@ def walk(folder: Path, seen: set[str], depth: int = 0) -> Iterator[tuple[Path, s
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: _natural(entry.name))
     except OSError as error:
-        if not depth:
-            raise
         yield folder, f"it cannot be listed: {error.strerror}"
         return
     marker = next((_MARKERS[entry.name] for entry in entries if entry.name in _MARKERS), None)

@@ -1,15 +1,20 @@
 """One input file, read only as far as needed."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from lcreport import limits
+from lcreport.curves import Note
 from lcreport.readers.found import NoCurve, SourceFile, Unreadable
 from lcreport.readers.request import Request
 
 HEAD_BYTES = 2**17
+CUT_SHORT = Note(
+    "cut_short", "The log ends mid-record, as one still being written does. It is read up to there."
+)
 
 
 @dataclass
@@ -91,3 +96,11 @@ def check_unpacked(size: int) -> None:
         raise Unreadable(
             f"it unpacks to over {limits.UNPACKED_BYTES >> 20:,} MB, the limit. Save only the curve."
         )
+
+
+def batches(text: str, start: int = 0) -> Iterator[str]:
+    """Whole lines, about a megabyte at a time."""
+    while start < len(text):
+        end = text.find("\n", start + 2**20) + 1 or len(text)
+        yield text[start:end]
+        start = end

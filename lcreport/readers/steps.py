@@ -35,11 +35,11 @@ def over_steps(
     train: Track | None, val: Track | None, notes: list[Note], *, x_name: str, **about: Any
 ) -> IterationCurve:
     notes = list(notes)
+    if train and val:
+        val = _without_closing_check(train, val, x_name, notes)
     train, val = _usable(train, x_name, notes), _usable(val, x_name, notes)
     if train and val and not np.isfinite(val.y).any() and np.isfinite(train.y).any():
         val = None
-    if train and val:
-        val = _without_closing_check(train, val, x_name, notes)
     lead = train or val
     restarts = tuple(np.unique(lead.x[lead.falls()]).tolist()) if lead else ()
     kept = [side and _last_attempt(side, lead) for side in (train, val)]

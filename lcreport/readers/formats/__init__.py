@@ -1,20 +1,12 @@
-"""The registry of formats. Each gives tables, logs, finished curves or absent models."""
+"""The registry of formats. A format is a module whose `parse(source)` yields items."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from importlib import import_module
+from typing import TypeAlias
 
 from lcreport.curves import Absent, Curve
-from lcreport.readers.formats import (
-    delimited,
-    events,
-    json_text,
-    mlflow,
-    npz,
-    parquet,
-    per_tag,
-    sheets,
-    wandb,
-)
+from lcreport.readers.formats import per_tag, wandb
 from lcreport.readers.found import NoCurve
 from lcreport.readers.logs import Log
 from lcreport.readers.source import Source
@@ -25,23 +17,40 @@ Item: TypeAlias = Table | Log | Curve | Absent
 NOTHING = "no curve is found in it. It needs sizes, steps or parameter values, and scores (see --column)."
 
 
-class Format(NamedTuple):
-    name: str
-    matches: Callable[[Source], bool]
-    parse: Callable[[Source], Iterable[Item]]
+def _is_events(source: Source) -> bool:
+    return source.path is not None and "tfevents" in source.path.name
 
 
-# The first match wins.
-FORMATS = (
-    Format("events", events.matches, events.parse),
-    Format("mlflow", mlflow.is_metric_file, mlflow.parse_metric_file),
-    Format("mlflow.db", mlflow.is_database, mlflow.parse_database),
-    Format("npz", npz.matches, npz.parse),
-    Format("sheets", sheets.matches, sheets.parse),
-    Format("parquet", parquet.matches, parquet.parse),
-    Format("json", json_text.matches, json_text.parse),
-    Format("delimited", delimited.matches, delimited.parse),
-)
+def _is_mlflow_metric(source: Source) -> bool:
+    if source.path is None or "metrics" not in source.path.parts[-6:-1] or source.suffix in _WEIGHTS:
+        return False
+    return bool(re.match(rb"\d{10,} \S+( -?\d+( \S+)*)?\r?(\n|$)", source.head[:300]))
+
+
+def _is_workbook(source: Source) -> bool:
+    packed = source.head.startswith((b"PK", b"\xd0\xcf\x11\xe0"))
+    return packed and (source.suffix in (".xlsx", ".xlsm", ".xls", ".ods") or b"xl/" in source.head)
+
+
+def _is_json(source: Source) -> bool:
+    return bool(re.match(r"\s*(\{|\[\s*[\[{\]])", source.opening)) or (
+        source.suffix == ".json" and source.opening[:1] == "["
+    )
+
+
+# The first match wins, and only its module is imported. Contents decide where they can: extensions mislead.
+FORMATS: dict[str, Callable[[Source], bool]] = {
+    "events": lambda source: _is_events(source) or b"\rbrain.Event:" in source.head[:64],
+    "mlflow": _is_mlflow_metric,
+    "mlflow_db": lambda source: source.head.startswith(b"SQLite format 3\0"),
+    "npz": lambda source: (
+        source.suffix == ".npz" or (source.head[:2] == b"PK" and b".npy" in source.head[:300])
+    ),
+    "sheets": _is_workbook,
+    "parquet": lambda source: source.head.startswith(b"PAR1"),
+    "json_text": _is_json,
+    "delimited": lambda source: "\0" not in source.opening[:1000],
+}
 
 # Tables whose meaning lies in more than their headings. Each returns nothing for a table that is not its own.
 DIALECTS: tuple[Callable[[Table, Source], list[Table]], ...] = (
@@ -50,25 +59,25 @@ DIALECTS: tuple[Callable[[Table, Source], list[Table]], ...] = (
     per_tag.dvclive,
 )
 
-_SEARCHED = [".csv", ".tsv", ".tab", ".txt", ".log", ".dat", ".json", ".jsonl", ".ndjson", ".npz", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq", ".db", ".sqlite"]
-_PICKLES = [".pkl", ".pickle", ".joblib", ".pt", ".pth", ".ckpt", ".npy"]
+_SEARCHED = re.compile(r"\.(csv|tsv|tab|txt|log|dat|jsonl?|ndjson|npz|xls[xm]?|ods|parquet|pq|db|sqlite3?)")
+_WEIGHTS = (".pkl", ".pickle", ".joblib", ".pt", ".pth", ".ckpt")
 
 
 def parse(source: Source) -> tuple[str, Iterator[Item]]:
     """A file's format, and what it holds."""
     if source.request.searching and not (
-        source.suffix in _SEARCHED or events.matches(source) or mlflow.is_metric_file(source)
+        _SEARCHED.fullmatch(source.suffix) or _is_events(source) or _is_mlflow_metric(source)
     ):
         raise NoCurve("not a kind of file that holds curves")
-    if source.suffix in _PICKLES:
+    if source.suffix in _WEIGHTS:
         raise NoCurve(
             f"{source.suffix} files are not read, as they may run code. Save it as JSON, CSV or .npz."
         )
-    if not source.head:
+    if not source.head or source.head.isspace():
         raise NoCurve("it is empty. Try again when the first result is saved.")
-    for name, matches, parse_format in FORMATS:
+    for name, matches in FORMATS.items():
         if matches(source):
-            return name, _in_dialect(parse_format(source), source)
+            return name, _in_dialect(import_module(f"{__name__}.{name}").parse(source), source)
     raise NoCurve("it is not in a format that lcreport reads. Save it as CSV or JSON.")
 
 

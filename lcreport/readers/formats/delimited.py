@@ -8,29 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from lcreport.curves import Note
 from lcreport.readers import cells, grid
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings import is_hyperparameter
-from lcreport.readers.source import Source
+from lcreport.readers.source import CUT_SHORT, Source, batches
 from lcreport.readers.table import Column, Table, stacked
 
 DELIMITERS = ",\t;| "
-CUT_SHORT = Note(
-    "cut_short", "The log ends mid-record, as one still being written does. It is read up to there."
-)
-
-
-def matches(source: Source) -> bool:
-    return "\0" not in source.opening[:1000]
-
-
-def batches(text: str, start: int = 0) -> Iterator[str]:
-    """Whole lines, about a megabyte at a time."""
-    while start < len(text):
-        end = text.find("\n", start + 2**20) + 1 or len(text)
-        yield text[start:end]
-        start = end
 
 
 def parse(source: Source) -> Iterator[Table]:
@@ -41,14 +25,14 @@ def parse(source: Source) -> Iterator[Table]:
     roles = {meaning.role for meaning in meanings}
     if source.request.searching and not _may_hold_curve(source, header, first_rows):
         raise NoCurve("its header names no score, size or step")
-    text, notes = source.text(), ()
-    end = len(text)
-    if not roles & {"size", "param"} and _is_cut(text, delimiter, len(header)):
-        end, notes = text.rfind("\n") + 1, (CUT_SHORT,)  # type: ignore[assignment]
-    if source.is_long and position == 0 and not roles & {"size", "param"}:
-        if columns := _read_quickly(text, end, delimiter, header, first_rows[1:], source):
-            yield Table(columns, notes=notes)
-            return
+    text = source.text()
+    is_log = not roles & {"size", "param"} or "step" in roles
+    cut = is_log and _is_cut(text, delimiter, len(header))
+    end, notes = (text.rfind("\n") + 1, (CUT_SHORT,)) if cut else (len(text), ())
+    plain = source.is_long and is_log and position == 0
+    if plain and (columns := _read_quickly(text, end, delimiter, header, first_rows[1:], source)):
+        yield Table(columns, notes=notes)
+        return
     rows, lines = _rows(text[:end], delimiter)
     for table in grid.tables(rows, lines, "," if delimiter == ";" else None):
         yield replace(table, notes=(*table.notes, *notes))
@@ -124,9 +108,10 @@ def _is_cut(text: str, delimiter: str, width: int) -> bool:
         return False
     if len(last) != len(earlier[-1]):
         return len(last) < min(width, len(earlier[-1]))
-    if not all(row and cells.is_number(row[-1].strip('"')) for row in earlier):
+    lengths = [len(row[-1].strip()) for row in earlier if row and cells.is_number(row[-1].strip('"'))]
+    if len(lengths) < 2 or not last:
         return False
-    digits = min(len(row[-1].strip()) for row in earlier)
+    digits = min(lengths)
     cell = last[-1].strip()
     return cells.number(cell.strip('"')) is None or (digits >= 8 and len(cell) <= digits / 2)
 

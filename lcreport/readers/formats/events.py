@@ -8,19 +8,12 @@ from typing import Any
 import numpy as np
 
 from lcreport.errors import missing_extra
-from lcreport.readers.formats.delimited import CUT_SHORT
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.logs import Log, Tag
-from lcreport.readers.source import Source
+from lcreport.readers.source import CUT_SHORT, Source
 from lcreport.readers.steps import Track
 
 _LENGTH = struct.Struct("<Q")
-
-
-def matches(source: Source) -> bool:
-    if source.path and "tfevents" in source.path.name:
-        return True
-    return not source.request.searching and b"brain.Event:" in source.head[:64]
 
 
 def parse(source: Source) -> Iterator[Log]:

@@ -8,7 +8,8 @@ def curve_records(data: Any) -> Any:
     records = data.get("log_history") if isinstance(data, dict) else data
     if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
         return data
-    kept, ended_at = [], None
+    kept: list[dict[str, Any]] = []
+    ended_at = None
     for record in records:
         if "train_runtime" in record and "step" in record:  # its train_loss is the mean of the whole run
             ended_at = record["step"]

@@ -12,25 +12,14 @@ from lcreport.curves import Absent, Curve
 from lcreport.errors import InputError
 from lcreport.readers.documents import tables_in
 from lcreport.readers.formats import catboost, huggingface
-from lcreport.readers.formats.delimited import CUT_SHORT, batches
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.logs import Log
 from lcreport.readers.request import Request
-from lcreport.readers.source import Source
+from lcreport.readers.source import CUT_SHORT, Source, batches
 from lcreport.readers.table import Table, from_records
 
 _LINES = msgspec.json.Decoder(dict[str, Any])
 _TOO_DEEP = "its values are nested too deeply. Save a flatter file."
-
-
-def matches(source: Source) -> bool:
-    start = source.opening[:1000].lstrip()
-    return (
-        start.startswith("{")
-        or bool(re.match(r"\[\s*([\[{\]]|$)", start))
-        or (source.suffix == ".json"
-        and start.startswith("["))
-    )
 
 
 def parse(source: Source) -> Iterator[Table | Log | Curve | Absent]:
@@ -116,7 +105,7 @@ def _parse_lines(text: str, request: Request) -> Iterator[Table | Absent]:
     if len(text) < 2**20:
         items = tables_in(huggingface.curve_records([r for batch in records for r in batch]), request)
     else:
-        items = iter([Table(from_records(records))])
+        items = [Table(from_records(records))]
     for item in items:
         if cut and isinstance(item, Table):
             item.notes = (CUT_SHORT,)

@@ -11,10 +11,6 @@ from lcreport.readers.source import Source, check_unpacked
 from lcreport.readers.table import Column, Table, check_size
 
 
-def matches(source: Source) -> bool:
-    return source.head.startswith(b"PAR1")
-
-
 def parse(source: Source) -> Iterator[Table]:
     try:
         import pyarrow

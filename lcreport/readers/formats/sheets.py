@@ -15,11 +15,6 @@ from lcreport.readers.source import Source, check_unpacked
 from lcreport.readers.table import Table, check_size
 
 
-def matches(source: Source) -> bool:
-    packed = source.head.startswith((b"PK", b"\xd0\xcf\x11\xe0"))
-    return packed and (source.suffix in (".xlsx", ".xlsm", ".xls", ".ods") or b"xl/" in source.head)
-
-
 def parse(source: Source) -> Iterator[Table]:
     sheets = {name: rows for name, rows in _sheets(source.data).items() if grid.find_header(rows)[0] >= 1}
     scored = sum(grid.find_header(rows)[0] >= 2 for rows in sheets.values())
@@ -42,7 +37,7 @@ def _sheets(data: bytes) -> dict[str, list[grid.Row]]:
     try:
         if data.startswith(b"PK"):
             check_unpacked(sum(info.file_size for info in zipfile.ZipFile(io.BytesIO(data)).infolist()))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name)
             check_size(sheet.total_height, sheet.total_width)

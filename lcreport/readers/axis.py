@@ -1,0 +1,205 @@
+"""Decide what a table's scores are set against: sizes, a parameter or steps."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from lcreport import limits
+from lcreport.curves import Floats, Note
+from lcreport.metrics import identify
+from lcreport.readers.columns import Columns
+from lcreport.readers.found import NoCurve, Unreadable
+from lcreport.readers.headings import (
+    FORCED,
+    SHARE,
+    STRONG,
+    WEAK,
+    Heading,
+    is_hyperparameter,
+    key_of,
+    words_of,
+)
+from lcreport.readers.phrases import listed, quoted
+
+Kind: TypeAlias = Literal["size", "param", "step"]
+
+_KINDS: tuple[Kind, ...] = ("size", "param", "step")
+_STEP_ORDER = ("step", "iteration", "round", "episode", "generation", "epoch", "batch")
+_COUNTING = {"n", "num", "number", "size", "train", "training", "samples", "count"}
+
+
+def find_axis(columns: Columns) -> tuple[Kind, str | None]:
+    """The kind of curve and its column. None where a log's rows are only counted."""
+    for kind in _KINDS:
+        if (names := columns.named(kind)) and columns.headings[names[0]].rank == FORCED:
+            return kind, names[0]
+    sizes, params, steps = ([name for name in columns.named(kind) if columns.varies(name)] for kind in _KINDS)
+    if sizes and not (steps and _steps_lead(columns, sizes[0], steps)):
+        shares = columns.headings[sizes[0]].rank == SHARE
+        return "size", (shares and _unusual_size(columns, beside=sizes[0])) or sizes[0]
+    if params and not (steps and _counts_up(columns, steps[0], params[0])):
+        return "param", _only(params)
+    tuned = [name for name in columns.headings if is_hyperparameter(name) and columns.varies(name)]
+    if not steps:
+        return _unnamed_axis(columns, tuned)
+    if (
+        tuned
+        and columns.headings[steps[0]].rank == WEAK
+        and np.mean(np.diff(_values(columns, steps[0])) > 0) < 0.7
+    ):
+        return "param", _only([*tuned, steps[0]])  # in a table of trials, 'epochs' is one more setting
+    spread = any(columns.headings[name].stat != "mean" for name in columns.named("measure"))
+    if spread and not _has_loss(columns) and (size := _unusual_size(columns, beside=steps[0])):
+        return "size", size
+    return "step", _best_step(columns, steps)
+
+
+def _only(params: list[str]) -> str:
+    if len(params) > 1:
+        raise NoCurve(f"{listed(params)} all vary. Pick one with --column param={params[0]}.")
+    return params[0]
+
+
+def _values(columns: Columns, name: str) -> Floats:
+    return np.clip(columns.table.numbers(name, counts=True), -limits.MAGNITUDE, limits.MAGNITUDE)
+
+
+def _never_falls(values: Floats) -> bool:
+    return bool((np.diff(values[~np.isnan(values)]) >= 0).all())
+
+
+def _has_loss(columns: Columns) -> bool:
+    return any(identify(columns.headings[name].name).name == "Loss" for name in columns.named("measure"))
+
+
+def _counts_up(columns: Columns, step: str, within: str) -> bool:
+    """Whether the step rises over rows that share a value of the other column."""
+    values, labels = _values(columns, step), np.array(columns.table.labels(within), dtype=object)
+    return len(values) == len(labels) and bool(
+        np.mean((np.diff(values) > 0) & (labels[1:] == labels[:-1])) >= 0.5
+    )
+
+
+def _steps_lead(columns: Columns, size: str, steps: list[str]) -> bool:
+    """A log may count the samples seen, or hold one run per size. A size table may number its repeats."""
+    meaning, step = columns.headings[size], columns.headings[steps[0]]
+    if meaning.rank != STRONG and not meaning.split and _never_falls(_values(columns, steps[0])):
+        return step.rank == STRONG and (step.name in ("step", "epoch") or _has_loss(columns))
+    if step.name in ("epoch", "step") and _counts_up(columns, steps[0], size):
+        columns.headings[size] = Heading("fold", FORCED)
+        return True
+    for name in steps:
+        if columns.headings[name].name == "iteration" and _counts_up(columns, name, size):
+            columns.headings[name] = Heading("fold")
+    return False
+
+
+def _best_step(columns: Columns, steps: list[str]) -> str:
+    def order(name: str) -> tuple[bool, bool, int, int]:
+        meaning = columns.headings[name]
+        return (
+            name in columns.texts,
+            meaning.split in ("val", "test"),
+            meaning.rank,
+            _STEP_ORDER.index(meaning.name),
+        )
+
+    best, *others = sorted(steps, key=order)
+    epoch = next((name for name in others if columns.headings[name].name == "epoch"), None)
+    if epoch is None or epoch in columns.texts or len(_values(columns, epoch)) != len(_values(columns, best)):
+        return best
+    # A step that starts again with every epoch counts batches, not the run.
+    steps_at, epochs_at = _values(columns, best), _values(columns, epoch)
+    both = ~np.isnan(steps_at + epochs_at)
+    firsts = steps_at[both][np.diff(epochs_at[both], prepend=-np.inf) > 0]
+    return epoch if len(firsts) > 1 and np.mean(np.diff(firsts) <= 0) > 0.5 else best
+
+
+def _unusual_size(columns: Columns, beside: str | None = None) -> str | None:
+    """A column such as n_patients or train_games, whose whole numbers grow as sizes do."""
+    for name in list(columns.headings)[:6]:
+        meaning, words = columns.headings[name], {word.casefold() for word in words_of(name)}
+        if meaning.role not in ("unknown", "aside", "measure") or meaning.split in ("val", "test"):
+            continue
+        counting = bool(words & _COUNTING) and identify(meaning.name).higher_is_better is None
+        if not counting and (meaning.role != "unknown" or _has_loss(columns)):
+            continue
+        values = columns.plain_numbers(name)
+        if (
+            values is None
+            or is_hyperparameter(name)
+            or not _grow_as_sizes(values, least=10 if counting else 50)
+        ):
+            continue
+        if beside and not _rise_together(values, _values(columns, beside)):
+            continue
+        columns.headings[name] = Heading("size", STRONG if counting else WEAK)
+        text = f"The column {quoted(name)} is taken as the training size. --column step= or param= says otherwise."
+        columns.notes.append(Note("size_assumed", text))
+        return name
+    return None
+
+
+def _grow_as_sizes(values: Floats, least: int) -> bool:
+    if len(values) < 3 or not ((values >= 1) & (values < 1e15) & (values == np.rint(values))).all():
+        return False
+    distinct, first_rows = np.unique(values, return_index=True)
+    in_order = np.mean(np.diff(first_rows) > 0) >= 0.7 if len(distinct) > 2 else False
+    return bool(in_order and distinct[-1] >= max(least, 2 * distinct[0], 2 * len(distinct)))
+
+
+def _rise_together(values: Floats, other: Floats) -> bool:
+    return len(values) == len(other) and _never_falls(values[np.lexsort((values, other))])
+
+
+def _unnamed_axis(columns: Columns, tuned: list[str]) -> tuple[Kind, str | None]:
+    names = listed(map(quoted, columns.headings), 6)
+    if not columns.named("measure"):
+        raise NoCurve(
+            f"no score is recognised among {names}. Use --column val=NAME, and size=NAME or step=NAME."
+        )
+    first, losses = next(iter(columns.headings)), _has_loss(columns)
+    if losses and (key_of(first) != "lr" or not _is_sweep(columns, first)):
+        tuned = [name for name in tuned if key_of(name) != "lr"]  # a learning rate on a schedule
+    if size := _unusual_size(columns):
+        return "size", size
+    if tuned:
+        columns.headings[tuned[0]] = Heading("param", name=tuned[0])
+        return "param", _only(tuned)
+    one_row = max(map(len, columns.table.columns.values())) <= 1
+    for kind in ("step", "size", "param") if one_row else () if losses else _KINDS[:2]:
+        if constant := columns.named(kind):
+            return kind, constant[0]
+    unexplained = first in columns.named("unknown", "model") and columns.varies(first)
+    values = columns.plain_numbers(first) if unexplained else None
+    is_index = values is not None and values[0] in (0, 1) and np.mean(np.diff(values) == 1) > 0.7
+    if (is_index or not unexplained) and (losses or _reads_as_log(columns)):
+        return "step", first if is_index else None
+    rising = values is not None and _never_falls(values)
+    fault = Unreadable if rising and columns.has_both_sides else NoCurve
+    raise fault(
+        f"no sizes, steps or parameter values are recognised among {names}. "
+        "Name them with --column size=NAME, step=NAME or param=NAME."
+    )
+
+
+def _is_sweep(columns: Columns, name: str) -> bool:
+    values = columns.plain_numbers(name)
+    return values is not None and bool((np.diff(values) > 0).all())
+
+
+def _reads_as_log(columns: Columns) -> bool:
+    """train_acc beside val_acc is a history. train_scores is a size curve that lacks its sizes."""
+    meanings = [columns.headings[name] for name in columns.named("measure")]
+    if any(meaning.eval_set is not None for meaning in meanings):
+        return True
+    if any(
+        identify(meaning.name).name in ("Value", "Score") or meaning.stat != "mean" for meaning in meanings
+    ):
+        return False
+    if columns.request.searching and any(map(columns.varies, columns.named("unknown", "model"))):
+        return False
+    splits = {meaning.split for meaning in meanings}
+    return (
+        "train" in splits or {None, "val"} <= splits or (splits == {"val"} and not columns.request.searching)
+    )
