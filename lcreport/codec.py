@@ -23,7 +23,8 @@ def encode(value: object) -> bytes:
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(encode(value)).hexdigest()
+    """The SHA-256 of the compact JSON with sorted keys, which reformatting a file does not change."""
+    return hashlib.sha256(msgspec.json.encode(value, enc_hook=_to_plain, order="sorted")).hexdigest()
 
 
 def convert(data: object, kind: type[T]) -> T:

@@ -139,7 +139,7 @@ def _unit(metric: Metric, values: Floats) -> float | None:
         # WER passes 1 early in training, so without an upper bound it is the best value that tells.
         telling = top if metric.high is not None else float(values.min())
         return 1.0 if telling <= 1 + 1e-6 else 100.0 if telling <= 100 + 1e-4 else None
-    if metric.name == "Score":
+    if metric.name in ("Score", "Value"):
         return 1.0 if 0.1 <= top <= 1 else None
     return 1.0 if metric.name == "Error" and values.min() >= 0 and 0.1 <= top <= 1 else None
 
@@ -169,6 +169,8 @@ def _bounds(metric: Metric, unit: float | None, values: Floats) -> tuple[float |
         high = 1.0 if unit else 0.0
     elif metric.name in ("Error", "Loss"):
         low = 0.0
+    elif metric.name == "Value" and unit:
+        low, high = 0.0, 1.0
     scale = unit or 1.0
     return (
         None if low is None or values.min() < low * scale else low * scale,

@@ -127,7 +127,7 @@ class IterationEvidence(Struct, frozen=True, kw_only=True):
 
 
 class IterationReading(IterationCurve, frozen=True, kw_only=True, tag="iteration"):
-    """`best`, `last` and `level` are of validation, or of training where there is no validation."""
+    """`best` and `last` are of validation. Without validation they are of training, and `level` is `train_level`."""
 
     verdict: Verdict
     firm: bool = False

@@ -166,5 +166,5 @@ class Report(Struct, frozen=True, kw_only=True):
 
 
 def content_id(report: Report) -> str:
-    """The start of the SHA-256 of the report's compact JSON, with an empty id."""
+    """The start of the SHA-256 of the report with an empty id."""
     return codec.digest(replace(report, id=""))[:ID_DIGITS]

@@ -5,7 +5,7 @@ import math
 import os
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -70,7 +70,7 @@ class Settings(ModelSettings, frozen=True, kw_only=True):
 
 
 PATH_SETTINGS = ("baseline", "logo", "css", "templates", "charts")
-_LISTS = ("forecast_at", "fail_on")
+_NUMBERS = ("target", "tolerance", "sigma", "floor", "cost_per_row")
 
 
 def parse_settings(given: Mapping[str, Any], place: str = "") -> Settings:
@@ -112,30 +112,43 @@ def check_keys(given: Mapping[str, Any], known: tuple[str, ...], place: str) -> 
 
 
 def _plain(key: str, value: Any) -> Any:
-    """Accept what people naturally give: paths, numpy numbers, one value for a list, 'A4', '90%'."""
+    """Accept what people naturally give: paths, numpy numbers, one value for a list, 'A4', '.9', '90%'."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if hasattr(value, "tolist"):
         value = value.tolist()
+    several = value if isinstance(value, list | tuple) else [value]
     if key == "fail_on":
-        words = [value] if isinstance(value, str) or not isinstance(value, list | tuple) else value
-        return [word.strip().replace("-", "_") for text in words for word in str(text).lower().split(",")]
-    if key in _LISTS and not isinstance(value, list | tuple):
-        return [value]
+        return [word.strip().replace("-", "_") for text in several for word in str(text).lower().split(",")]
+    if key == "forecast_at":
+        return [_number(size) for size in several]
     if key in ("paper", "band", "accent") and isinstance(value, str):
         return re.sub(r"^#(.)(.)(.)$", r"#\1\1\2\2\3\3", value.lower())
-    if (
-        key in ("target", "tolerance")
-        and isinstance(value, str)
-        and re.fullmatch(r"[0-9]*\.?[0-9]+ ?%", value)
-    ):
-        return float(value.rstrip(" %") + "e-2")
     if key == "date" and isinstance(value, datetime.datetime):
         return value.date()
-    return value
+    return _number(value) if key in _NUMBERS else value
+
+
+def _number(value: Any) -> Any:
+    """Text that is no number is left for the type check to refuse."""
+    if not isinstance(value, str):
+        return value
+    text = value.strip().replace("−", "-")
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text):
+        text = text.replace(",", "")
+    try:
+        return float(re.sub(r" ?%$", "e-2", text))
+    except ValueError:
+        return value
 
 
 def _explain(error: msgspec.ValidationError, values: Mapping[str, Any]) -> str:
     cause, _, path = str(error).partition(" - at `$.")
     key = path.rstrip("`").partition("[")[0]
-    return f"{key} is {values.get(key)!r}. {cause.replace('`', '').replace(' | null', '')}."
+    cause = (
+        cause.replace("`", "").replace(" | null", "").replace("float", "a number").replace(", got str", "")
+    )
+    if "enum" in cause:
+        choices = {"fail_on": get_args(Gate), "paper": ("a4", "letter"), "band": ("sd", "se")}[key]
+        cause = f"Choose among {', '.join(choices)}"
+    return f"{key} is {values.get(key)!r}. {'Write it as YYYY-MM-DD' if key == 'date' else cause}."

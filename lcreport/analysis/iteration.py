@@ -102,7 +102,7 @@ def read_iteration(curve: IterationCurve, rules: Rules) -> IterationReading:
     level = Measure(float(read.values.y[best]), _noise_about(read, best, rules.sigma))
     reading = replace(
         reading,
-        level=level,
+        level=level if val else reading.train_level,  # the luckiest batch says nothing about a model
         target_status=target_status(curve, level) if val else None,
         best=_mark(read.values, best),
         last=_mark(read.values, -1),

@@ -146,10 +146,10 @@ def read(source: Any, **settings: Any) -> list[Curve]:
     """The curves in a file, a folder, a saved report or an object. An input that cannot be read raises."""
     from lcreport.api.reports import assemble
 
-    report = assemble(source, settings).report
-    if problems := [problem for model in report.models for problem in model.problems]:
-        raise InputError("\n".join(problems))
-    return [Curve(as_measured(reading)) for model in report.models for reading in model.curves]
+    built = assemble(source, settings)
+    if built.problems:
+        raise InputError("\n".join(built.problems))
+    return [Curve(as_measured(reading)) for model in built.report.models for reading in model.curves]
 
 
 def forecast(curve: Curve, at: float) -> Estimate:

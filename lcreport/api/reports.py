@@ -51,7 +51,7 @@ def build(inputs: Any = (), **settings: Any) -> Report:
     cannot be read gives a warning and stands on the first page; with nothing readable, InputError is raised.
     """
     built = assemble(inputs, settings)
-    for problem in dict.fromkeys(problem for model in built.report.models for problem in model.problems):
+    for problem in built.problems:
         warnings.warn(problem, stacklevel=2)
     return Report(built)
 

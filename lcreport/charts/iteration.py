@@ -21,6 +21,7 @@ COLUMNS = 130  # a thinned line keeps the lowest and the highest value of each
 SMOOTH_POINTS = 90
 DOTS_UP_TO = 30
 WARM_UP = 0.1  # the share of a run whose values may go off scale
+VISIBLE = 0.015  # of the height
 MOST_RESTARTS = 12
 
 
@@ -34,7 +35,7 @@ def iteration_chart(curve: IterationReading, stops: Sequence[float], before: Seq
     first, last = min(float(x[0]) for x in steps), max(float(x[-1]) for x in steps)
 
     window = _window(curve, raw, smoothed, first + WARM_UP * (last - first))
-    noisy = [role for role in raw if raw[role] != smoothed[role]]
+    noisy = [role for role in raw if _strays(raw[role], smoothed[role], window)]
     legend = [(role, NAMES[role]) for role in raw] + [(f"{role}-raw", "Unsmoothed") for role in noisy[-1:]]
     plot = Plot(
         window, curve.metric, legend + join_target(window, curve) + [("before", "Baseline")] * bool(before)
@@ -48,14 +49,16 @@ def iteration_chart(curve: IterationReading, stops: Sequence[float], before: Seq
 
     plot.line("before", placed([(mark.x, mark.y) for mark in before if first <= mark.x <= last]))
     for role, pairs in raw.items():
-        line = smoothed[role]
+        line = pairs
         if role in noisy:
             plot.line(f"{role}-raw", placed(pairs), obstacle=False)
-            line = [line[index] for index in spaced_by_rank(len(line), SMOOTH_POINTS)]
+            line = [smoothed[role][index] for index in spaced_by_rank(len(smoothed[role]), SMOOTH_POINTS)]
         plot.line(role, placed(line))
         if len(pairs) <= DOTS_UP_TO:
             plot.scene.dots(f"{role}-dot", [point for point in placed(pairs) if plot.shows(point[1])])
-    if raw:
+    if not raw:
+        plot.scene.annotate("No value is finite", [(plot.frame.right / 2, plot.frame.bottom / 2, "middle")])
+    else:
         plot.mark_off_scale([(x(step), value) for pairs in raw.values() for step, value in pairs])
     plot.target(curve)
     if curve.best and curve.val:
@@ -81,6 +84,14 @@ def thinned(series: Series) -> Series:
 
 def _pairs(series: Series) -> list[XY]:
     return list(zip(series.x.tolist(), series.y.tolist(), strict=True))
+
+
+def _strays(raw: Sequence[XY], smoothed: Sequence[XY], window: Window) -> bool:
+    """Whether the two lines would be seen apart. If not, the raw one alone is drawn."""
+    steps, values = np.array(raw).T
+    trend = np.interp(steps, *np.array(smoothed).T)
+    apart = np.log10(values / np.maximum(trend, 1e-300)) if window.log else values - trend
+    return bool(np.abs(apart).max() > VISIBLE * window.span)
 
 
 def _window(

@@ -13,11 +13,12 @@ from lcreport.wording.numbers import Digits, brief
 from lcreport.wording.text import capitalised
 
 WIDTH = 440
-PLOT_TOP, PLOT_BOTTOM = 20, 226
-LEGEND_TOP = 276
-LEGEND_ROW = 16
+PLOT_TOP, PLOT_BOTTOM = 20, 210
+LEGEND_TOP = 260
+LEGEND_ROW = 15
 SWATCH = 21
 INSET = 7  # keeps the first and last dots inside the frame
+TICK_DROP, TITLE_DROP = 17, 31  # from the x axis to the baselines below it
 TICK_SPACE = 10  # the least room between two labels of the x axis
 
 
@@ -31,7 +32,7 @@ class Plot:
         self.scene = scene = Scene(WIDTH, 0)
         self.axis = axis = ValueAxis(window)
         self.digits = axis.digits
-        left = max((room_for(text) for _, text in axis.ticks), default=0) + 7
+        left = max((room_for(text) for _, text in axis.ticks), default=0) + 8
         self.frame = scene.frame = frame = Box(round(left), PLOT_TOP, WIDTH - 2, PLOT_BOTTOM)
         self.y = Scale(axis.low, axis.high, frame.bottom, frame.top, log=axis.log)
         for value, text in axis.ticks:
@@ -74,12 +75,12 @@ class Plot:
         taken: list[tuple[float, float]] = []
         for x, text in ticks:
             half = room_for(text) / 2 + 1
-            centre = min(max(x, half), WIDTH - half)
+            centre = min(max(x, half + 0.5), WIDTH - half - 0.5)
             if all(abs(centre - other) >= half + other_half + TICK_SPACE for other, other_half in taken):
                 taken.append((centre, half))
                 scene.line("axis", (x, bottom), (x, bottom + 3.5))
-                scene.labels.append(label_at(text, centre, bottom + 15.5, "middle"))
-        scene.labels.append(label_at(title, (self.frame.left + right) / 2, bottom + 30, "middle"))
+                scene.labels.append(label_at(text, centre, bottom + TICK_DROP, "middle"))
+        scene.labels.append(label_at(title, (self.frame.left + right) / 2, bottom + TITLE_DROP, "middle"))
 
     def shows(self, y: float) -> bool:
         return self.frame.top <= y <= self.frame.bottom

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lcreport.charts.folds import Sides
-from lcreport.charts.plot import INSET, Chart, Plot, join_target
+from lcreport.charts.plot import INSET, TICK_DROP, TITLE_DROP, Chart, Plot, join_target
 from lcreport.charts.scales import Scale, ValueAxis, is_geometric
 from lcreport.charts.scene import Box, Spot, label_at
 from lcreport.charts.typeface import room_for
@@ -54,17 +54,19 @@ def _forecast(
     x = Scale(last.x, estimates[-1].x, start + INSET, frame.right - 13, log=True)
     places = [(x(estimate.x), plot.y(estimate.value)) for estimate in estimates]
     plot.line("forecast", [(start, plot.y(last.val.mean)), *places], obstacle=False)
-    free_from = max(label.box.right for label in scene.labels if label.y == frame.bottom + 15.5)
+    free_from = max(label.box.right for label in scene.labels if label.y == frame.bottom + TICK_DROP)
     for estimate, (centre, y) in zip(estimates, places, strict=True):
         plot.bar("val-bar", centre, plot.y(estimate.low), plot.y(estimate.high))
         if plot.shows(y):
             scene.rings["hollow"].append((centre, y, 2.6))
         text = multiple(curve, estimate.x) + "?" * is_hypothesis(curve, estimate.x)
-        tick = label_at(text, min(centre, frame.right - room_for(text) / 2), frame.bottom + 15.5, "middle")
+        tick = label_at(
+            text, min(centre, frame.right - room_for(text) / 2), frame.bottom + TICK_DROP, "middle"
+        )
         if tick.box.left >= free_from:
             scene.labels.append(tick)
             free_from = tick.box.right
-    scene.labels.append(label_at("90% ranges", (edge + frame.right) / 2, frame.bottom + 30, "middle"))
+    scene.labels.append(label_at("90% ranges", (edge + frame.right) / 2, frame.bottom + TITLE_DROP, "middle"))
 
 
 def _bracket(plot: Plot, curve: SizeReading, end: float) -> None:

@@ -173,7 +173,6 @@ def _say_gate(failures: list[str]) -> None:
 
 
 def _exit_code(built: "Built", failures: list[str] | None) -> int:
-    problems = dict.fromkeys(problem for model in built.report.models for problem in model.problems)
-    for problem in problems:
+    for problem in built.problems:
         complain(one_line(problem))
-    return FAULT if problems else FAILED if failures else 0
+    return FAULT if built.problems else FAILED if failures else 0

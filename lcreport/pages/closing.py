@@ -32,6 +32,7 @@ def method(report: Report) -> dict[str, Any]:
         "hypothesis": HYPOTHESIS_BEYOND,
         "max_horizon": MAX_HORIZON,
         "log_tail": percent(iteration.TAIL_SHARE),
+        "log_progress": percent(iteration.PROGRESS_SHARE),
         "firm_margin": brief(iteration.FIRM_MARGIN),
     }
 

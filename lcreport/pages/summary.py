@@ -107,4 +107,5 @@ def _change(report: Report, model: Model, digits: Digits) -> Cell:
     if change.value is None:
         return Cell(status, f"was {change.before.metric}" if change.before.metric != lead.metric else "")
     others = changes.other_changes(change.before, lead, report.style.labels, digits)
-    return Cell(f"{status} {digits.signed(change.value)}", capitalised("; ".join(others)), is_worse(model))
+    status += f" {digits.signed(change.value)}" * digits.shows(change.value)
+    return Cell(status, capitalised("; ".join(others)), is_worse(model))

@@ -36,6 +36,7 @@ class Built(Struct, frozen=True):
     inputs: tuple[Path, ...]  # never to be written over
     files: tuple[SourceFile, ...] = ()
     skipped: tuple[tuple[str, str], ...] = ()
+    problems: tuple[str, ...] = ()  # of this build; a recovered report's own are history
 
 
 def build(inputs: Sequence[Input], given: Mapping[str, Any]) -> Built:
@@ -83,9 +84,12 @@ def build(inputs: Sequence[Input], given: Mapping[str, Any]) -> Built:
         models=tuple(models),
         comparisons=compare(models),
     )
+    problems = tuple(dict.fromkeys(problem for model in models for problem in model.problems))
     files = tuple(gathered.files.values())
     named += tuple(file.path for file in files if file.path)
-    return Built(_restyled(report, settings, chosen), settings, named, files, tuple(gathered.skipped))
+    return Built(
+        _restyled(report, settings, chosen), settings, named, files, tuple(gathered.skipped), problems
+    )
 
 
 def _split_off_project(inputs: Sequence[Input]) -> tuple[Project | None, list[Input], tuple[Path, ...]]:

@@ -27,8 +27,9 @@ def since_baseline(
         elif before.metric == lead.metric and before.higher_is_better != lead.higher_is_better:
             then += ", in the other direction"
         return headline, f"The baseline measured {then} ({brief(before.level.value, 4)})."
-    noise = "" if change.noise is None else f"noise ±{digits(change.noise)}, "
-    figures = f"{digits.signed(change.value)} from {digits(before.level.value)} ({noise}{tolerance(lead)})."
+    noise = "" if change.noise is None else f"noise {digits.noise(change.noise)}, "
+    moved = f"From {digits(before.level.value)}, a change of {digits.signed(change.value)}"
+    figures = f"{moved} ({noise}{tolerance(lead)})."
     others = [capitalised(text) + "." for text in other_changes(before, lead, labels, digits)]
     return headline, sentences(figures, *others)
 

@@ -29,14 +29,15 @@ def amount(curve: SizeReading, size: float) -> str:
 
 
 def with_noise(measure: Measure, digits: Digits) -> str:
-    return digits(measure.value) + ("" if measure.noise is None else f" ± {digits(measure.noise)}")
+    noise = measure.noise or 0.0
+    return digits(measure.value) + (f" ± {digits(noise)}" if digits.shows(noise) else "")
 
 
 def against_noise(measure: Measure, tolerance: float, digits: Digits) -> str:
     clears = beyond(abs(measure.value), noise_of(measure, tolerance))
     if measure.noise is None:
         return f"{'beyond' if clears else 'within'} the tolerance"
-    return f"{'beyond' if clears else 'inside'} its noise (±{digits(measure.noise)})"
+    return f"{'beyond' if clears else 'inside'} its noise ({digits.noise(measure.noise)})"
 
 
 def moved(value: float, digits: Digits, better: str = "improved", worse: str = "worsened") -> str:

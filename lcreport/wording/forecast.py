@@ -57,7 +57,9 @@ def rows_needed(curve: SizeReading, forecast: Forecast) -> str | None:
     rows = forecast.rows_to_target
     if rows.value is None:
         return None
-    high = f"over {MAX_HORIZON}×" if rows.high is None else _rough(curve, rows.high)
+    high = (
+        _rough(curve, rows.high) if rows.high else f"over {_rough(curve, MAX_HORIZON * curve.points[-1].x)}"
+    )
     return f"about {rough_amount(curve, rows.value)} ({_rough(curve, rows.low or rows.value)} to {high})"
 
 

@@ -123,10 +123,10 @@ def _tested(measure: Measure, threshold: float, digits: Digits) -> str:
     if not size:
         return ""
     if not beyond(size, noise):
-        return f", inside its noise (±{digits(noise)})"
+        return f", inside its noise ({digits.noise(noise)})"
     if not beyond(size, threshold):
         return f", less than the {brief(threshold, 2)} that would matter"
-    return f", beyond its noise (±{digits(noise)})"
+    return f", beyond its noise ({digits.noise(noise)})" if noise > size / 1000 else ", with next to no noise"
 
 
 def _validation_ahead(curve: IterationReading) -> str | None:

@@ -23,7 +23,7 @@ _STEPS = {
 
 
 def verdict_label(verdict: Verdict, labels: Mapping[str, str]) -> str:
-    return labels.get(verdict) or verdict.replace("_", " ").capitalize()
+    return labels.get(verdict) or verdict.replace("_inside", " in range").replace("_", " ").capitalize()
 
 
 def is_tentative(reading: Reading) -> bool:

@@ -21,16 +21,26 @@ class Digits:
     def __call__(self, value: float) -> str:
         if self.exponent:
             mantissa = value / 10.0**self.exponent
-            if not 10.0**-self.decimals <= 2 * abs(mantissa) < 2e4:
-                return brief(value)
+            if not self.shows(value) or abs(mantissa) >= 100:
+                return brief(value, 1 + 2 * self.shows(value))
             return f"{mantissa:{self._spec}}e{self.exponent}".replace("-", MINUS)
         if not -1e9 < value < 1e9:
             return brief(value)
         return f"{value:{self._spec}}".replace("-", MINUS)
 
+    def shows(self, value: float) -> bool:
+        """Whether the value is more than a row of zeros at this precision."""
+        return 2 * abs(value) >= 10.0 ** (self.exponent - self.decimals)
+
+    def noise(self, value: float) -> str:
+        return (
+            f"±{self(value)}"
+            if self.shows(value)
+            else f"under {brief(10.0 ** (self.exponent - self.decimals))}"
+        )
+
     def signed(self, value: float) -> str:
-        text = self(value)
-        return "+" + text if value > 0 and text.strip("0.") else text
+        return "+" * (value > 0 and self.shows(value)) + self(value)
 
     def stat(self, stat: Stat | None) -> str:
         if stat is None:
@@ -48,6 +58,12 @@ class SignificantDigits(Digits):
 
     def __call__(self, value: float) -> str:
         return brief(value, self.decimals, pad=True)
+
+    def shows(self, value: float) -> bool:
+        return value != 0
+
+    def noise(self, value: float) -> str:
+        return f"±{brief(value, 2)}"
 
 
 def tick_digits(step: float, largest: float) -> Digits:

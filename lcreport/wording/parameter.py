@@ -22,7 +22,7 @@ def read_box(curve: ParameterReading, best: BestValue, digits: Digits) -> ReadBo
     if curve.verdict is Verdict.NO_CLEAR_BEST:
         headline, company = (
             f"No value of {curve.parameter} stands out.",
-            f"Every other value is within {margin} of it.",
+            f"All are within {margin} of the best, {setting}.",
         )
     else:
         headline = f"The best value is {setting}{', at the edge of the range' if best.at_edge else ''}."
@@ -32,9 +32,9 @@ def read_box(curve: ParameterReading, best: BestValue, digits: Digits) -> ReadBo
     return ReadBox(
         headline,
         sentences(
-            f"Validation is best at {setting}, with {digits(best.y)}.",
+            f"Validation there is {digits(best.y)}." if curve.target is None else None,
             company,
             "A better value may lie beyond the range." if curve.verdict is Verdict.BEST_AT_EDGE else None,
-            against_target(curve, digits, "the best value"),
+            against_target(curve, digits, "its validation"),
         ),
     )

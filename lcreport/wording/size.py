@@ -14,7 +14,7 @@ from lcreport.wording.evidence import (
     size_text,
     tolerance,
 )
-from lcreport.wording.numbers import Digits, brief, percent
+from lcreport.wording.numbers import Digits, brief
 from lcreport.wording.text import counted, sentences
 
 _HEADLINES = {
@@ -55,17 +55,19 @@ def read_box(curve: SizeReading, evidence: SizeEvidence, digits: Digits) -> Read
 
 
 def error_parts(curve: SizeReading) -> str | None:
-    first, last = curve.points[0], curve.points[-1]
-    if first.error_parts is None or last.error_parts is None:
+    split = [(point.x, point.error_parts) for point in curve.points if point.error_parts]
+    if not split:
         return None
-    parts = last.error_parts
+    (first, at_first), (last, parts) = split[0], split[-1]
     total = parts.bias_and_noise + parts.variance
     if total <= 0:
         return None
-    return (
-        f"At {amount(curve, last.x)} the squared error of {brief(total, 4)} is {brief(parts.bias_and_noise, 4)} "
-        f"of bias² and noise plus {brief(parts.variance, 4)} of variance ({percent(parts.variance / total)}). "
-        f"At {amount(curve, first.x)} the variance was {brief(first.error_parts.variance, 4)}."
+    return sentences(
+        f"At {amount(curve, last)} the squared error of {brief(total, 4)} is {brief(parts.bias_and_noise, 4)} of "
+        f"bias² and noise, plus {brief(parts.variance, 4)} of variance ({parts.variance / total:.0%}).",
+        f"At {amount(curve, first)} the variance was {brief(at_first.variance, 4)}."
+        if first < last
+        else None,
     )
 
 

@@ -1,0 +1,160 @@
+"""Seeded random curves of every kind, scale and length must give a sound chart and an honest card."""
+
+import math
+import re
+from itertools import combinations
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import lcreport
+from lcreport.charts.plot import PLOT_BOTTOM
+from lcreport.charts.scene import Box
+from lcreport.charts.svg import for_file
+from lcreport.pages.comparison import comparison_cards
+from lcreport.pages.review import all_cards
+
+LEGEND_BELOW = PLOT_BOTTOM + 10
+LINES = (
+    "train",
+    "val",
+    "train-band",
+    "val-band",
+    "train-dot",
+    "val-dot",
+    "train-raw",
+    "val-raw",
+    "target",
+    "forecast",
+)
+
+
+def random_values(rng, count):
+    t = np.linspace(0.02, 1, count)
+    shape = rng.choice(["rising", "falling", "flat", "constant", "wild", "peak", "decades"])
+    val = {
+        "rising": 1 - 0.1 / np.sqrt(t),
+        "falling": 0.3 + 0.1 / np.sqrt(t),
+        "flat": np.full(count, 0.7),
+        "constant": np.full(count, rng.choice([0.0, 1.0])),
+        "wild": np.where(t == t[0], -500.0, 0.8 + 0.05 * t),
+        "peak": 0.8 - (t - 0.5) ** 2,
+        "decades": 10 ** (-4 * t),
+    }[shape]
+    noise = 0 if shape == "constant" else rng.choice([0, 0.001, 0.01, 0.1]) * np.abs(val)[:, None]
+    train = (
+        val
+        + (shape != "constant") * rng.choice([0, 0.005, 0.2, -0.05]) * rng.choice([1, 0.2 / t[0]]) * t[0] / t
+    )
+    scale = rng.choice([-1, 1, 1]) * rng.choice([1, 1, 10.0 ** rng.integers(-6, 10)])
+    width = rng.choice([1, 2, 5])
+    train, val = (scale * (side[:, None] + noise * rng.normal(size=(count, width))) for side in (train, val))
+    target = rng.choice([None, val[-1].mean(), val[-1].mean() + scale * rng.normal(0, 0.2), scale * 1000])
+    return (
+        None if rng.random() < 0.15 else train,
+        val,
+        {"target": target, "metric": rng.choice(["score", "error", "m"])},
+    )
+
+
+def random_curve(rng, kind, name):
+    count = int(rng.choice([2, 3, 5, 8, 30, 500]))
+    train, val, about = random_values(rng, count)
+    spaced = [
+        np.arange(1, count + 1) * rng.choice([1, 137, 10**7]),
+        np.cumsum(np.geomspace(1, 1e6, count).round()),
+    ]
+    x = spaced[rng.integers(2)]
+    if kind == "size":
+        return lcreport.size_curve(x, train, val, name=name, **about)
+    if kind == "parameter":
+        values = [x * 1e-5, [f"option number {at}" for at in range(count)]][rng.integers(2)]
+        return lcreport.parameter_curve(values, train, val, name=name, **about)
+    if rng.random() < 0.2:
+        val[rng.integers(count) :] = np.nan
+    return lcreport.iteration_curve(
+        None if train is None else train[:, 0], val[:, 0], steps=x, name=name, **about
+    )
+
+
+def random_report(kind, seed):
+    rng = np.random.default_rng(seed)
+    return lcreport.build([random_curve(rng, kind, f"Model {number}") for number in range(8)])
+
+
+@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("kind", ["size", "iteration", "parameter"])
+def test_charts_are_finite_framed_and_legible(kind, seed):
+    report = random_report(kind, seed).data
+    for card in (*all_cards(report), *comparison_cards(report)):
+        scene = card.scene
+        markup = for_file(scene, card.name, card.alt)
+        ElementTree.fromstring(markup)
+        words = " ".join(
+            [markup, *(say.text for say in card.says), *(" ".join(row) for row in card.table.rows)]
+        )
+        assert not re.search(r"\b(nan|inf|None)\b(?!:| needed)", words), card.name
+
+        picture = Box(0, 0, scene.width, scene.height)
+        for role, lines in scene.lines.items():
+            for x, y in (point for line in lines for point in line):
+                room = scene.frame if role in LINES and y < LEGEND_BELOW else picture
+                assert room.left - 0.01 <= x <= room.right + 0.01, (card.name, role)
+                assert room.top - 0.01 <= y <= room.bottom + 0.01, (card.name, role)
+        assert not [label.text for label in scene.labels if not picture.holds(label.box)], card.name
+        assert not [(a.text, b.text) for a, b in combinations(scene.labels, 2) if a.box.overlaps(b.box)], (
+            card.name
+        )
+
+        ticks = [label.text for label in scene.labels if label.anchor == "end" and label.role == "tick"]
+        assert len(set(ticks)) == len(ticks) >= 2, card.name
+        assert not scene.stops or len(scene.stops) == len(card.table.rows)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_size_card_says_only_what_its_figures_bear_out(seed):
+    report = random_report("size", seed)
+    models = {model.name: model for model in report.models}
+    for card in all_cards(report.data):
+        model = models[card.name]
+        curve = model.curves[0]
+        gap, closed, gain = curve.evidence.gap, curve.evidence.gap_closed, curve.evidence.val_gain
+
+        def clears(measure, sign=1, floor=0.0, curve=curve):
+            noise = curve.tolerance if measure.noise is None else max(measure.noise, 1e-6 * curve.tolerance)
+            return sign * measure.value > max(noise, floor) * (1 + 1e-6)
+
+        real = gap is not None and clears(gap, 1, curve.tolerance)
+        reversed_gap = gap is not None and clears(gap, -1, curve.tolerance)
+        margin = math.nan if curve.target is None else curve.sign * (curve.level.value - curve.target)
+        forecast = curve.forecast
+        reachable = forecast is not None and forecast.rows_to_target.value is not None
+        claims = {
+            "gap is real": real,
+            "worse than training": real,
+            "but closing": real and clears(closed),
+            "not measurably closing": real and not clears(closed),
+            "better than training": reversed_gap,
+            "have met": gap is not None and not real and not reversed_gap,
+            "flattened": not clears(gain),
+            "Validation is flat": not clears(gain),
+            "still improving": clears(gain),
+            "gets worse": clears(gain, -1, curve.tolerance),
+            "meets the": margin >= -1e-5 * curve.tolerance,
+            "misses the": margin < 0,
+            "short of the target": margin < 0,
+            "its noise": gain.noise is not None or (gap is not None and gap.noise is not None),
+            "should reach the target": reachable,
+            "Data alone is not expected": real and not reachable,
+            "neither more rows": not reachable and curve.verdict != "still_learning",
+            "Collect data": forecast is not None and forecast.more_data == "helps",
+            "None needed": curve.target_status == "met",
+        }
+        said = " ".join(f"{say.headline} {say.text}" for say in card.says)
+        assert [claim for claim, holds in claims.items() if claim in said and not holds] == [], card.name
+        assert not ("Collect data" in said and ("No size within" in said or "flattened" in said))
+        assert ("tentative" in card.chip) == (not curve.firm and curve.verdict != "inconclusive")
+        labels = [label.text for label in card.scene.labels]
+        assert (gap is not None) <= any(text.startswith("Gap") for text in labels)
+        assert (curve.target is not None) == any(text.startswith("Target ") for text in labels)

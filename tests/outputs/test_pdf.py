@@ -1,0 +1,116 @@
+import builtins
+import io
+from pathlib import Path
+
+import pypdf
+import pytest
+from support import FIVE, SAMPLE, every_kind, sized
+
+import lcreport
+from lcreport.outputs.typesetting import MissingFont
+
+LOGO = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 1"><rect width="4" height="1"/></svg>'
+
+
+def pdf_of(report, folder):
+    report.write(folder / "r.pdf")
+    return pypdf.PdfReader(folder / "r.pdf")
+
+
+def tagged(node, role):
+    node = node.get_object()
+    if isinstance(node, dict):
+        yield from [node] * (node.get("/S") == role)
+        yield from (found for child in node.get("/K", []) for found in tagged(child, role))
+
+
+def test_each_chart_is_one_figure_that_states_its_reading(tmp_path):
+    pdf = pdf_of(lcreport.build(FIVE, metric="r2", target=0.86), tmp_path)
+    alts = [figure["/Alt"] for figure in tagged(pdf.root_object["/StructTreeRoot"], "/Figure")]
+    assert len(alts) == 5 + 5 + 1  # small curves, cards, the comparison
+    (boosting,) = [alt for alt in alts if alt.startswith("Gradient boosting")]
+    assert "High variance" in boosting
+    assert "0.169 worse than training" in boosting
+
+
+def test_pages_have_footers_bookmarks_and_links_and_no_small_print(tmp_path):
+    report = lcreport.build(every_kind(), title="Week 1")
+    pdf = pdf_of(report, tmp_path)
+    sizes = set()
+
+    def note_size(text, matrix, text_matrix, font, size):
+        if text.strip():
+            sizes.add(abs(size * matrix[0] * text_matrix[0]))
+
+    for number, page in enumerate(pdf.pages, 1):
+        text = page.extract_text(visitor_text=note_size)
+        assert all(part in text for part in ("Week 1", report.id, f"Page {number} of {len(pdf.pages)}"))
+    assert min(sizes) >= 7.99
+    assert len(pdf.pages[0].annotations) == len(report.models)
+    assert [item.title for item in pdf.outline[1] if not isinstance(item, list)][:2] == [
+        "Models",
+        "Comparison",
+    ]
+    assert (
+        len(list(tagged(pdf.root_object["/StructTreeRoot"], "/Art"))) == 7 + 1 + 1
+    )  # a split card counts twice
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_twelve_models_with_changes_fit_the_first_page(tmp_path, paper):
+    def week(drop, target):
+        return [sized(0.7 + n / 50 - drop, name=f"Churn model, region {n}", target=target) for n in range(12)]
+
+    lcreport.build(week(0, 0.8), date="2027-01-01").write(tmp_path / "then.json")
+    pdf = pdf_of(lcreport.build(week(0.03, 0.85), baseline=tmp_path / "then.json", paper=paper), tmp_path)
+    assert pdf.pages[0].extract_text().count("Churn model") == 12
+    assert round(pdf.pages[0].mediabox.width) == {"A4": 595, "Letter": 612}[paper]
+
+
+def test_sources_are_attached_only_when_asked_for(cli):
+    cli("build", SAMPLE / "curves", "-o", "plain.pdf")
+    cli("build", FIVE, "-o", "full.pdf", "--attach-sources")
+    assert list(pypdf.PdfReader("plain.pdf").attachments) == ["report.json"]
+    assert pypdf.PdfReader("full.pdf").attachments["source-five-verdicts.csv"] == [FIVE.read_bytes()]
+
+
+def test_a_character_without_a_font_is_printed_as_its_code(tmp_path):
+    with pytest.warns(MissingFont, match="fonts-noto"):
+        pdf = pdf_of(lcreport.build([sized(name="a\U0010fffd"), sized(0.5, name="b")]), tmp_path)
+    assert "a[U+10FFFD]" in pdf.pages[0].extract_text()
+
+
+def test_rendering_fetches_nothing(cli):
+    Path("secret.txt").write_text("secret")
+    Path("mine").mkdir()
+    link = f'<link rel="attachment" href="{Path("secret.txt").absolute().as_uri()}">'
+    Path("mine/report.html.j2").write_text(
+        '{% extends "lcreport/report.html.j2" %}{% block head %}' + link + "{% endblock %}"
+    )
+    result = cli("build", FIVE, "--templates", "mine", "-o", "r.pdf")
+    assert (result.code, "fetches nothing" in result.err, Path("r.pdf").exists()) == (2, True, False)
+
+
+def test_a_logo_is_shown_and_a_broken_one_refused(cli):
+    Path("logo.svg").write_text(LOGO)
+    Path("logo.png").write_text("not a picture")
+    assert cli("build", FIVE, "--logo", "logo.svg", "-o", "r.pdf").code == 0
+    root = pypdf.PdfReader(io.BytesIO(Path("r.pdf").read_bytes())).root_object
+    assert next(tagged(root["/StructTreeRoot"], "/Figure"))["/Alt"] == "Logo"
+    assert "logo" in cli("build", FIVE, "--logo", "logo.png", "-o", "r.pdf").err
+
+
+def test_without_pango_the_html_is_still_written(cli, monkeypatch):
+    real_import = builtins.__import__
+
+    def without_pango(name, *arguments, **keywords):
+        if name == "weasyprint":
+            print("WeasyPrint could not import some external libraries.")
+            raise OSError("cannot load library 'libpango-1.0-0'")
+        return real_import(name, *arguments, **keywords)
+
+    monkeypatch.setattr(builtins, "__import__", without_pango)
+    result = cli("build", FIVE, "-o", "r.pdf", "-o", "r.html")
+    assert (result.code, result.out) == (2, "")
+    assert "apt install libpango" in result.err
+    assert [path.name for path in Path().iterdir()] == ["r.html"]
