@@ -5,6 +5,7 @@ Within the readers NaN is a blank cell, and infinity is any value that was logge
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -123,7 +124,7 @@ def _parse(text: str, mark: str | None) -> float:
         return math.inf
     if wrapped := _WRAPPED.fullmatch(text):
         return float(wrapped[1] or wrapped[2] or "")
-    text = text.translate(_SPACES).strip()
+    text = unicodedata.normalize("NFKC", text).translate(_SPACES).strip()
     if text.startswith("(") and text.endswith(")") and "," not in text.replace(mark or ".", ""):
         text = "-" + text[1:-1]  # a spreadsheet's accounting format
     multiple = _MULTIPLES.get(text[-1:], 1.0)

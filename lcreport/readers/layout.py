@@ -1,5 +1,6 @@
 """A table's layout: its axis, the rows of each model, and the measures in them."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -50,7 +51,9 @@ class Layout(Columns):
         if not by:
             return {(): slice(None)}
         rows = defaultdict(list)
-        for row, key in enumerate(zip(*map(self.table.labels, by), strict=False)):
+        for row, key in enumerate(
+            zip(*(_one_spelling(self.table.labels(name)) for name in by), strict=False)
+        ):
             rows[key].append(row)
         if len(rows) > limits.MODELS:
             raise Unreadable(f"{len(rows):,} models is over the limit of {limits.MODELS:,}. Split the file.")
@@ -111,6 +114,16 @@ class Layout(Columns):
                 keys = finer
         self._measures = [name for name in self._measures if name not in found]
         return found
+
+
+def _one_spelling(labels: list[str]) -> list[str]:
+    """'Ridge' and 'ridge' are one model, under the spelling met first."""
+    first: dict[str, str] = {}
+    spelling = {
+        label: first.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+        for label in dict.fromkeys(labels)
+    }
+    return labels if len(first) == len(spelling) else [spelling[label] for label in labels]
 
 
 def _tagged(column: Heading, tag: Heading, text: str, source: Role) -> Heading:

@@ -12,6 +12,7 @@ from lcreport.readers.found import NoCurve, SourceFile, Unreadable
 from lcreport.readers.request import Request
 
 HEAD_BYTES = 2**17
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 CUT_SHORT = Note(
     "cut_short", "The log ends mid-record, as one still being written does. It is read up to there."
 )
@@ -82,13 +83,11 @@ class Source:
 def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Tables of figures look like noise to its judge of prose, so no reading is refused on that ground.
-    best = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e3, preemptive_behaviour=False
-    ).best()
-    if best is None:
+    # Figures look like noise to its judge of prose, so the likeliest encoding that fits wins, whatever its score.
+    fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=1e3, preemptive_behaviour=False)
+    if not fits:
         raise NoCurve("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV or JSON.")
-    return str(best)
+    return str(min(fits, key=lambda fit: ENCODINGS.index(fit.encoding)))
 
 
 def check_unpacked(size: int) -> None:

@@ -101,7 +101,7 @@ def _usable(track: Track | None, x_name: str, notes: list[Note]) -> Track | None
 def _is_shuffled(track: Track) -> bool:
     """Rows sorted by something else: steps go back, yet none is done again."""
     falls = len(track.falls())
-    if not falls:
+    if not falls or not (np.abs(track.x) <= limits.MAGNITUDE).all():
         return False
     gaps = np.diff(np.sort(track.x))
     return bool(gaps.min() > 0 and (falls > len(track) / 4 or np.allclose(gaps, gaps[0])))

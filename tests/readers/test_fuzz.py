@@ -32,9 +32,14 @@ fuzz = settings(
     suppress_health_check=list(HealthCheck),
 )
 
-NAMES = st.sampled_from(
-    ["train_size", "n", "frac", "train_pct", "epoch", "step", "epochs", "iteration", "val_steps", "param_value", "param_C", "max_depth", "lr", "parameter", "model", "name", "fold", "seed", "split", "metric", "tag", "value", "target", "n_folds", "fit_time", "higher_is_better", "train", "val", "loss", "val_loss", "train_score", "val_score", "val_std", "val_sem", "train_box_loss", "val_box_loss", "test_acc", "val_loss_step", "val_1", "val_2", "validation_0", "validation_1", "rmse", "svm_f1", "rf_f1", "odd", "n_birds", "points", "status", "error", "log_history", "columns", "data", "0", "1", "2"]
-) | st.sampled_from(["", "net - loss", "net - loss__MIN", "Wall time"])
+HEADINGS = """
+    train_size n frac train_pct epoch step epochs iteration val_steps param_value param_C max_depth lr parameter
+    model name fold seed split metric tag value target n_folds fit_time higher_is_better train val loss val_loss
+    train_score val_score val_std val_sem train_box_loss val_box_loss test_acc val_loss_step val_1 val_2
+    validation_0 validation_1 rmse svm_f1 rf_f1 odd n_birds points status error log_history columns data 0 1 2
+"""
+LIKELY = st.sampled_from(["train_size", "epoch", "loss", "val_loss", "train_score", "val_score"])
+NAMES = LIKELY | st.sampled_from([*HEADINGS.split(), "", "net - loss", "net - loss__MIN", "Wall time"])
 WORDS = st.sampled_from(
     ["", "train", "val", "loss", "a", "NA", "nan", "ready", "1,5", "1.000", "5%", "[1, 2]", "1 ± 2"]
 )

@@ -33,9 +33,10 @@ def _is_workbook(source: Source) -> bool:
 
 
 def _is_json(source: Source) -> bool:
-    return bool(re.match(r"\s*(\{|\[\s*[\[{\]])", source.opening)) or (
-        source.suffix == ".json" and source.opening[:1] == "["
-    )
+    """It opens as JSON does, or a record stands among its first lines."""
+    start = source.opening[:10_000]
+    listed = source.suffix == ".json" and start[:1] == "["
+    return listed or bool(re.match(r'\s*(\{|\[\s*[\[{\]])|(.*\n){1,5}\{".*\}\r?(\n|$)', start))
 
 
 # The first match wins, and only its module is imported. Contents decide where they can: extensions mislead.

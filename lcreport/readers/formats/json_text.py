@@ -15,7 +15,7 @@ from lcreport.readers.formats import catboost, huggingface
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.logs import Log
 from lcreport.readers.request import Request
-from lcreport.readers.source import CUT_SHORT, Source, batches
+from lcreport.readers.source import CUT_SHORT, HEAD_BYTES, Source, batches
 from lcreport.readers.table import Table, from_records
 
 _LINES = msgspec.json.Decoder(dict[str, Any])
@@ -27,8 +27,9 @@ def parse(source: Source) -> Iterator[Table | Log | Curve | Absent]:
     if source.request.searching and source.is_long and not _looks_like_curve(keys, source.request):
         raise NoCurve("its first keys name no score")
     text = source.text()
+    text = text if "\n" in text else text.replace("\r", "\n")
     try:
-        if _is_lines(source):
+        if _is_lines(text, source.suffix):
             yield from _parse_lines(text, source.request)
         else:
             yield from items_in(_decode(text), source.request)
@@ -88,19 +89,18 @@ def _decode(text: str) -> Any:
         return json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 20 else float(digits))
 
 
-def _is_lines(source: Source) -> bool:
-    lines = source.opening.lstrip().split("\n", 1)
-    first, rest = lines[0].strip(), lines[-1].lstrip() if len(lines) > 1 else ""
+def _is_lines(text: str, suffix: str) -> bool:
+    first, _, rest = text[:HEAD_BYTES].strip().partition("\n")
+    if not first.startswith(("{", "[")):
+        return True  # a message stands above the records
     return (
-        first.startswith("{")
-        and first.endswith("}")
-        and (bool(rest) or source.suffix in (".jsonl", ".ndjson"))
+        first[0] == "{" and first.rstrip().endswith("}") and (bool(rest) or suffix in (".jsonl", ".ndjson"))
     )
 
 
 def _parse_lines(text: str, request: Request) -> Iterator[Table | Absent]:
     last = text[text.rfind("\n") + 1 :]
-    cut = bool(last.strip()) and not _is_json(last)
+    cut = last.lstrip().startswith("{") and not _is_json(last)
     records = _records(text, len(text) - len(last) * cut)
     if len(text) < 2**20:
         items = tables_in(huggingface.curve_records([r for batch in records for r in batch]), request)

@@ -1,6 +1,7 @@
 """Spreadsheets. Each sheet is a table, named for its model where there are several."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 
@@ -36,11 +37,10 @@ def _sheets(data: bytes) -> dict[str, list[grid.Row]]:
     sheets: dict[str, list[grid.Row]] = {}
     try:
         if data.startswith(b"PK"):
-            check_unpacked(sum(info.file_size for info in zipfile.ZipFile(io.BytesIO(data)).infolist()))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+            _check_archive(zipfile.ZipFile(io.BytesIO(data)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
-            check_size(sheet.total_height, sheet.total_width)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             sheets[name] = list(sheet.to_python(skip_empty_area=False))
     except Unreadable:
         raise
@@ -49,3 +49,18 @@ def _sheets(data: bytes) -> dict[str, list[grid.Row]]:
             "the workbook is damaged or locked by a password. Save it again, or as CSV."
         ) from None
     return sheets
+
+
+def _check_archive(archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far away would fill the memory."""
+    check_unpacked(sum(info.file_size for info in archive.infolist()))
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            xml = archive.read(name)
+            filled = set(re.findall(rb'<c r="([A-Z]{1,3})[0-9]+"[^>/]*>', xml))
+            columns = max(
+                (sum((letter - 64) * 26**i for i, letter in enumerate(c[::-1])) for c in filled), default=0
+            )
+            check_size(
+                max(map(int, re.findall(rb'<c r="[A-Z]+([0-9]{1,9})"[^>/]*>', xml)), default=0), columns
+            )
