@@ -25,6 +25,7 @@ Kind: TypeAlias = Literal["size", "param", "step"]
 
 _KINDS: tuple[Kind, ...] = ("size", "param", "step")
 _STEP_ORDER = ("step", "iteration", "round", "episode", "generation", "epoch", "batch")
+_TREES = ("nestimators", "ntrees", "numtrees", "trees")
 _COUNTING = {"n", "num", "number", "size", "train", "training", "samples", "count"}
 
 
@@ -95,14 +96,11 @@ def _steps_lead(columns: Columns, size: str, steps: list[str]) -> bool:
 
 
 def _best_step(columns: Columns, steps: list[str]) -> str:
-    def order(name: str) -> tuple[bool, bool, int, int]:
+    def order(name: str) -> tuple[int, ...]:
         meaning = columns.headings[name]
-        return (
-            name in columns.texts,
-            meaning.split in ("val", "test"),
-            meaning.rank,
-            _STEP_ORDER.index(meaning.name),
-        )
+        second_best = name in columns.texts or meaning.split in ("val", "test")
+        # W&B's _step counts calls to log.
+        return second_best, meaning.rank, _STEP_ORDER.index(meaning.name), name.startswith("_")
 
     best, *others = sorted(steps, key=order)
     epoch = next((name for name in others if columns.headings[name].name == "epoch"), None)
@@ -163,6 +161,11 @@ def _unnamed_axis(columns: Columns, tuned: list[str]) -> tuple[Kind, str | None]
         tuned = [name for name in tuned if key_of(name) != "lr"]  # a learning rate on a schedule
     if size := _unusual_size(columns):
         return "size", size
+    if (
+        tuned and key_of(tuned[0]) in _TREES and _is_index(columns.plain_numbers(tuned[0]))
+    ):  # staged predictions
+        columns.headings[tuned[0]] = Heading("step", name="round")
+        return "step", tuned[0]
     if tuned:
         columns.headings[tuned[0]] = Heading("param", name=tuned[0])
         return "param", _only(tuned)
@@ -172,8 +175,8 @@ def _unnamed_axis(columns: Columns, tuned: list[str]) -> tuple[Kind, str | None]
             return kind, constant[0]
     unexplained = first in columns.named("unknown", "model") and columns.varies(first)
     values = columns.plain_numbers(first) if unexplained else None
-    is_index = values is not None and values[0] in (0, 1) and np.mean(np.diff(values) == 1) > 0.7
-    if (is_index or not unexplained) and (losses or _reads_as_log(columns)):
+    is_index = _is_index(values)
+    if (is_index or not unexplained) and (losses or _reads_as_log(columns, indexed=is_index)):
         return "step", first if is_index else None
     rising = values is not None and _never_falls(values)
     fault = Unreadable if rising and columns.has_both_sides else NoCurve
@@ -188,16 +191,29 @@ def _is_sweep(columns: Columns, name: str) -> bool:
     return values is not None and bool((np.diff(values) > 0).all())
 
 
-def _reads_as_log(columns: Columns) -> bool:
+def _is_index(values: Floats | None) -> bool:
+    return (
+        values is not None
+        and len(values) > 1
+        and values[0] in (0, 1)
+        and bool(np.mean(np.diff(values) == 1) > 0.7)
+    )
+
+
+def _reads_as_log(columns: Columns, *, indexed: bool) -> bool:
     """train_acc beside val_acc is a history. train_scores is a size curve that lacks its sizes."""
     meanings = [columns.headings[name] for name in columns.named("measure")]
     if any(meaning.eval_set is not None for meaning in meanings):
         return True
-    if any(
-        identify(meaning.name).name in ("Value", "Score") or meaning.stat != "mean" for meaning in meanings
-    ):
+    if any(identify(meaning.name).name in ("Value", "Score") for meaning in meanings):
         return False
-    if columns.request.searching and any(map(columns.varies, columns.named("unknown", "model"))):
+    if not indexed and any(meaning.stat != "mean" for meaning in meanings):
+        return False
+    if (
+        columns.request.searching
+        and not indexed
+        and any(map(columns.varies, columns.named("unknown", "model")))
+    ):
         return False
     splits = {meaning.split for meaning in meanings}
     return (

@@ -67,6 +67,10 @@ def is_number(cell: Any) -> bool:
 def numbers(cells: Sequence[Any], table_mark: Callable[[], str | None], *, counts: bool = False) -> Floats:
     """A column's values. `table_mark` settles 1,234 where the column cannot; `counts` are sizes or steps."""
     text = joined(cells)
+    if counts and "/" in text:  # epoch 3/50
+        cells = [
+            re.sub(r"(?<=\d) ?/ ?\d+\s*$", "", cell) if isinstance(cell, str) else cell for cell in cells
+        ]
     mark: str | None = "."
     if "," in text or "." in text:
         mark = decimal_mark(text) or _unproven_mark(text, table_mark(), counts)

@@ -13,9 +13,10 @@ from lcreport.readers.found import NoCurve
 from lcreport.readers.headings import FORCED, heading, is_listed
 from lcreport.readers.logs import Log, Tag
 from lcreport.readers.pairing import unlike_note
-from lcreport.readers.phrases import counted, listed, quoted
+from lcreport.readers.phrases import listed, quoted
+from lcreport.readers.repairs import on_one_axis, without_placeholders
 from lcreport.readers.request import Request
-from lcreport.readers.steps import Track, attempts, over_steps
+from lcreport.readers.steps import attempts, over_steps
 
 Side = dict[str, Tag]  # by metric
 
@@ -41,14 +42,18 @@ def curves_of(log: Log, request: Request) -> list[IterationCurve]:
     _override(choice, tags)
     if log.needs_steps and all(len(tag.track) < 2 for tag in (choice.train, choice.val) if tag):
         raise NoCurve("it holds one final value, not a curve. Log the loss at every step.")
-    _drop_placeholders(choice, notes)
-    _share_axis(choice, notes)
+    if choice.train and choice.val:
+        choice.val = without_placeholders(choice.train, choice.val, notes)
+    if choice.train and choice.val:
+        choice.train, choice.val = on_one_axis(choice.train, choice.val, notes)
     lead = choice.val or choice.train
     assert lead is not None
     metric, train_metric = lead.heading.name, None
     if choice.train and choice.val and _are_unlike(choice.train, choice.val):
         train_metric = choice.train.heading.name
-        notes.append(unlike_note(train_metric, metric))
+        note = unlike_note(train_metric, metric)
+        hint = f" --metric {metric} shows both in one." if _key(choice.val) in train else ""
+        notes.append(Note(note.code, note.text + hint))
     facts = log.facts
     if facts.metric and identify(metric).name in ("Value", "Score"):
         metric = facts.metric
@@ -240,50 +245,3 @@ def _are_unlike(train: Tag, val: Tag) -> bool:
         return False
     directions = {identify(name).higher_is_better for name in names}
     return all(map(is_listed, names)) or directions == {True, False}
-
-
-def _drop_placeholders(choice: _Choice, notes: list[Note]) -> None:
-    """Some trainers write 0 until the first validation, and repeat the last value between validations."""
-    if not choice.train or not choice.val or _key(choice.val) != "loss":
-        return
-    track = choice.val.track
-    real = track.y != 0
-    if real[0] or not (choice.train.track.y > 0).all():
-        return
-    real[1:] &= track.y[1:] != track.y[:-1]
-    skipped = counted(int((~real).sum()), choice.val.x_name)
-    text = f"Validation was skipped at {skipped}, logged as 0 or as a repeat. These are left out."
-    notes.append(Note("validation_skipped", text))
-    choice.val = changed(choice.val, track=track[real]) if real.any() else None
-
-
-def _share_axis(choice: _Choice, notes: list[Note]) -> None:
-    """Training per batch beside validation per epoch: put the batches on the epochs' axis."""
-    if not choice.train or not choice.val:
-        return
-    train, val = choice.train.track, choice.val.track
-    if (
-        len(val) < 2
-        or len(train) < 2
-        or not (np.abs(train.x) < 1e18).all()
-        or not (np.abs(val.x) < 1e18).all()
-    ):
-        return
-    if choice.train.x_name == choice.val.x_name:
-        if val.x[0] > 1 or train.x.max() + 1 < 2 * (val.x.max() + 1) or np.median(np.diff(val.x)) != 1:
-            return
-        if (
-            train.clock is not None
-            and val.clock is not None
-            and val.clock[-1] < train.clock[len(train) * 3 // 4]
-        ):
-            return  # validation did stop early
-    start, end = val.x.min() - 1, val.x.max()
-    x = start + (end - start) * (train.x + 1 - min(train.x.min(), 1)) / (
-        train.x.max() + 1 - min(train.x.min(), 1)
-    )
-    x_name = "epoch" if choice.val.x_name == "step" == choice.train.x_name else choice.val.x_name
-    text = f"Training has a counter of its own, so its {len(train):,} values are spread evenly over the {x_name}s."
-    notes.append(Note("own_counter", text))
-    choice.train = changed(choice.train, track=Track(x, train.y))
-    choice.val = changed(choice.val, x_name=x_name)

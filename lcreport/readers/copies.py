@@ -38,12 +38,18 @@ def without_copies(
     return sorted(kept, key=lambda pair: (pair[1].position, order[id(pair[0])])), skipped
 
 
-def _fullest_first(pair: tuple[Curve, Origin]) -> tuple[object, ...]:
+def _fullest_first(pair: tuple[Curve, Origin]) -> tuple[int, ...]:
     curve, origin = pair
     if not isinstance(curve, IterationCurve):
-        return (False, -sum(p.folds + (p.train is not None) + bool(p.val.scores) for p in curve.points), 0)
+        return (-sum(point.folds + bool(point.train) + bool(point.val.scores) for point in curve.points),)
     sides = [side for side in (curve.train, curve.val) if side]
-    return -len(sides), -sum(len(side.x) for side in sides), origin.format == "events", len(origin.trail)
+    steps = sum(len(side.x) for side in sides)
+    return not _is_ultralytics(origin), -len(sides), -steps, origin.format == "events", len(origin.trail)
+
+
+def _is_ultralytics(origin: Origin) -> bool:
+    """Its event files repeat results.csv under another numbering, so their values cannot be compared."""
+    return origin.place is not None and origin.place.name == "results.csv"
 
 
 def _home(origin: Origin) -> Path | None:
@@ -75,8 +81,8 @@ def _is_copy(curve: Curve, origin: Origin, other: Curve, others: Origin) -> bool
     stems = [o.name if o.is_file and not names.is_generic(o.trail[-1]) else "" for o in (origin, others)]
     if all(stems) and stems[0] != stems[1]:
         return False
-    if {origin.format, others.format} > {"events"} and origin.folder == others.folder and not any(stems):
-        return origin.format == "events" or _same_values(curve, other)
+    if origin.format == "events" and _is_ultralytics(others) and origin.folder == others.folder:
+        return True
     # Equal values in two folders of one format are two runs with one seed.
     related = origin.format != others.format or _home(origin) == _home(others)
     return related and _same_values(curve, other)

@@ -60,7 +60,7 @@ class _Walk:
             yield Table(dict(zip(shapes.SKLEARN_ORDER, node, strict=False)), above.named_facts)
         elif isinstance(node, list) and (records := [item for item in node if isinstance(item, dict)]):
             if self._are_points(records):
-                columns = from_records([records])
+                columns = from_records([shapes.with_repeats(records)])
                 yield Table(
                     columns if any(map(self._is_axis, columns)) else above.axes | columns, above.named_facts
                 )

@@ -99,6 +99,7 @@ class _Reading:
             self.found.skipped.append((item.name, item.passed))
             return
         self.request.searching = item.searched
+        self.request.promising = item.path is not None and "curve" in item.path.name.lower()
         origin = Origin(position, [item.name], "", item.path, is_file=True, searching=item.searched)
         try:
             source = _source(item, self.request)

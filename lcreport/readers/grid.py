@@ -17,7 +17,7 @@ Row: TypeAlias = Sequence[Any]
 HEADER_WITHIN = 50  # rows
 _SPREAD = re.compile(r"\s*(?:±|\+/-|\+-)\s*")
 _SETTING = re.compile(r"[:=] +\S|=")  # as in a title: "Batch size: 50"
-_SUMMARY = re.compile(r"\W*(grand )?(totals?|sum|mean|average|avg|best|final|min|max|std)\W*", re.IGNORECASE)
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|avg|best|final|test|overall|min|max|std)\W*", re.I)
 
 
 def text_of(cell: Any) -> str:

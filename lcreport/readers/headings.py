@@ -42,7 +42,9 @@ _SPLITS: dict[str, Split] = {
 }  # fmt: skip
 _PHRASES = {
     r"cross ?validat(ion|ed)|cross val|hold out|held out|out of (sample|fold|bag)": "val",
-    r"in sample": "train",
+    r"in sample|e ?in": "train",
+    r"e ?out": "val",
+    r"[kn] ?shots?": "shots",
     r"(standard|std) (error|err)": "sem",
     r"(standard|std|st) (deviation|dev)": "std",
     r"learning rate": "lr",

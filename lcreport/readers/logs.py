@@ -1,15 +1,18 @@
 """A training run as it was logged, and how a table gives one."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from dataclasses import replace as changed
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 
 from lcreport.curves import Floats, Note
+from lcreport.metrics import same_metric
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.headings import FORCED, Heading
+from lcreport.readers.headings import FORCED, Heading, heading, split_of, words_of
 from lcreport.readers.layout import Layout, Measure
 from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.steps import Track
@@ -51,90 +54,116 @@ def logs_of(layout: Layout) -> Iterator[Log]:
     groups, labels = layout.groups(by), layout.tags()
     if len(groups) == rows > 1:
         raise NoCurve(f"each {by[0]} has one row, which is a score and not a curve. Save a row per step.")
+    names_model = any(layout.headings[column].role == "model" for column in by)
     for key, group in groups.items():
-        measures = [m for m in layout.measures(group, labels) if m.heading.role != "aside"]
-        tags = [tag for measure in _wanted(layout, measures) if (tag := _tag(layout, measure, rows))]
+        measures = _wanted(layout, list(layout.measures(group, labels)))
         name = layout.name_of(by, key)
-        named = any(layout.headings[column].role == "model" for column in by)
-        facts = replace(table.facts, name=name) if named else table.facts
-        yield Log(tags, facts, tuple(layout.notes), table.run, suffix="" if named else name)
+        facts = replace(table.facts, name=name) if names_model and name else table.facts
+        tags = [tag for measure in measures if (tag := _tag(layout, measure, rows))]
+        for run, its_tags in _side_by_side(tags).items():
+            suffix = ", ".join(filter(None, ["" if names_model else name, run]))
+            yield Log(its_tags, facts, tuple(layout.notes), table.run, suffix=suffix)
+
+
+def _side_by_side(tags: list[Tag]) -> dict[str, list[Tag]]:
+    """Runs in neighbouring columns: val_loss_fold1 and val_loss_fold2, or vgg_val_loss and resnet_val_loss."""
+    runs: dict[str, list[Tag]] = defaultdict(list)
+    for tag in tags:
+        words = words_of(tag.label)
+        cut = next((position for position, word in enumerate(words) if split_of(word)), 0)
+        model = "_".join(words[:cut])
+        if tag.heading.fold is not None:
+            runs[f"fold {tag.heading.fold}"].append(tag)
+        elif model and heading(model).role == "unknown" and tag.heading.name.startswith(model):
+            metric = tag.heading.name.removeprefix(model).lstrip("_")
+            runs[model].append(changed(tag, heading=replace(tag.heading, name=metric)))
+        elif tag.heading.role == "measure":
+            return {"": tags}
+    return runs if len(runs) > 1 else {"": tags}
 
 
 def _wanted(layout: Layout, measures: list[Measure]) -> list[Measure]:
     """Columns of unknown names are read only when asked for, or for want of any other."""
-    known = [m for m in measures if m.heading.role == "measure"]
-    unknown = [m for m in measures if m.heading.role == "unknown"]
-    if known or layout.table.run:
-        return known + (unknown if layout.request.settings.metric or layout.table.run else [])
-    if len(unknown) != 1 or layout.request.searching:
-        names = listed(map(quoted, layout.table.columns), 6)
-        asked = layout.request.settings.metric
-        if chosen := [m for m in unknown if asked and m.label.casefold() == asked.casefold()]:
-            return chosen
-        raise NoCurve(
-            f"no loss or score is recognised among {names}. Name it with --column train=NAME or val=NAME."
-        )
-    return unknown
+    known = [measure for measure in measures if measure.heading.role == "measure"]
+    unknown = [measure for measure in measures if measure.heading.role == "unknown"]
+    asked = layout.request.settings.metric
+    if layout.table.run:  # its other files may hold the loss
+        return known + unknown
+    if wanted := known + [m for m in unknown if asked and same_metric(m.heading.name, asked)]:
+        return wanted
+    if len(unknown) == 1 and not layout.request.searching:
+        return unknown
+    names = listed(map(quoted, layout.table.columns), 6)
+    raise NoCurve(
+        f"no loss or score is recognised among {names}. Name it with --column train=NAME or val=NAME."
+    )
 
 
 def _tag(layout: Layout, measure: Measure, rows: int) -> Tag | None:
     table, meaning = layout.table, measure.heading
-    if meaning.rank != FORCED and (meaning.stat != "mean" or meaning.cadence == "best"):
+    needed = meaning.rank == FORCED or "loss" in measure.label.lower()
+    if meaning.stat != "mean" or meaning.cadence == "best":
         return None
+    if (
+        not needed
+        and layout.plain_numbers(measure.column) is None
+        and layout.named("measure") != [measure.column]
+    ):
+        return None  # a score per class, or a remark
     if table.holds_lists(measure.column):
-        if "loss" not in measure.label.lower():
-            return None  # a score per class
-        raise Unreadable(
-            f"{measure.column} holds a list at each step. Save one number per step, a run per file."
-        )
-    if measure.column in layout.texts and meaning.rank != FORCED and "loss" not in measure.label.lower():
-        return None
+        raise Unreadable(f"{measure.column} holds a list at each step. Save one number per step and run.")
     y = table.numbers(measure.column)
-    x, x_name = _steps(layout, measure, y)
     if len(y) != rows and not isinstance(measure.rows, slice):
         raise Unreadable(f"{measure.column} has {len(y)} entries, not {rows}. Save columns of one length.")
-    clock = np.arange(rows, dtype=float) if len(y) == rows else None
-    track = Track(y if x is None else x, y, clock)[measure.rows]
+    x, x_name = _steps(layout, measure, y)
+    if x is not None and len(x) != len(y):
+        if not needed:
+            return None
+        raise Unreadable(
+            f"{measure.column} has {len(y)} values for {len(x)} steps. Save its steps as val_steps."
+        )
+    track = Track(y if x is None else x, y, np.arange(rows, dtype=float) if len(y) == rows else None)[
+        measure.rows
+    ]
     if x is None:
-        counted = track[~np.isnan(track.y)] if layout.named("split") else track
-        track = Track(np.arange(len(counted), dtype=float), counted.y, counted.clock)
+        track = Track(np.arange(len(track), dtype=float), track.y, track.clock)
     logged = ~np.isnan(track.y)
     return Tag(measure.label, meaning, track if logged.all() else track[logged], x_name)
 
 
 def _steps(layout: Layout, measure: Measure, y: Floats) -> tuple[Floats | None, str]:
-    """The steps of one column's values, or None where they are only counted."""
-    if layout.axis is None:
-        return None, "round" if _is_booster(layout) else "epoch"
-    validation = measure.heading.split in ("val", "test")
+    """The steps of one column's values, or None where they are only counted, and what they are called."""
+    if layout.axis is None or layout.headings[layout.axis].role != "step":
+        x = layout.table.numbers(layout.axis) if layout.axis else None
+        return x, "round" if _is_booster(layout) else "epoch"
+    usable = [name for name in layout.named("step") if name not in layout.texts and layout.varies(name)]
+    held_out = ("val", "test")
     own = [
-        name for name in layout.named("step") if validation and layout.headings[name].split in ("val", "test")
+        name
+        for name in usable
+        if measure.heading.split in held_out and layout.headings[name].split in held_out
     ]
-    others = [name for name in layout.named("step") if name not in layout.texts and layout.varies(name)]
-    for name in [*own, layout.axis, *others]:
-        x = layout.table.numbers(name, counts=True) if name == layout.axis or name in others else None
-        if x is not None and len(x) == len(y) and not (np.isnan(x) | np.isnan(y)).all():
-            meaning = layout.headings[name]
-            return x, meaning.name if meaning.role == "step" else "epoch"
-    x, x_name = layout.table.numbers(layout.axis, counts=True), layout.headings[layout.axis].name or "epoch"
-    if len(x) - len(y) in (0, 1) or len(y) <= 1:  # saved between training and validation, or a final score
-        return (x[: len(y)] if len(y) > 1 else x[len(x) - len(y) :]) if len(x) >= len(y) else None, x_name
-    if len(x) % len(y) == 0:
-        return x[len(x) // len(y) - 1 :: len(x) // len(y)], x_name
-    if len(y) >= 2 * len(x):  # a value per batch
-        return None, x_name
-    raise Unreadable(
-        f"{measure.column} has {len(y)} values for {len(x)} steps. Save its steps as val_{x_name}s."
-    )
+    for name in [*own, layout.axis, *usable]:
+        x = layout.table.numbers(name, counts=True)
+        if len(x) == len(y) and not (np.isnan(x) | np.isnan(y)).all():
+            return x, layout.headings[name].name
+    return _fitted(layout.table.numbers(layout.axis, counts=True), len(y)), layout.headings[layout.axis].name
+
+
+def _fitted(x: Floats, count: int) -> Floats | None:
+    """The steps of a list that is shorter or longer than the list of steps."""
+    if count >= 2 * len(x) or not count:  # a value per batch
+        return None
+    if count == 1:  # a final score
+        return x[-1:]
+    if len(x) % count == 0:  # every nth step
+        return x[len(x) // count - 1 :: len(x) // count]
+    return x[:-1] if len(x) == count + 1 else x  # saved between training and validation
 
 
 def _is_booster(layout: Layout) -> bool:
-    """XGBoost and LightGBM number their sets, or name a metric where networks log a loss."""
+    """XGBoost and LightGBM number their sets, or name an objective where networks log a loss."""
     meanings = [layout.headings[name] for name in layout.named("measure")]
-    named = any(
-        meaning.name.endswith(("logloss", "error", "l1", "l2")) or meaning.name in ("rmse", "auc")
-        for meaning in meanings
-    )
-    return any(meaning.eval_set is not None for meaning in meanings) or (
-        named and all(m.split and m.name != "loss" for m in meanings)
-    )
+    objectives = ("logloss", "rmse", "l1", "l2", "auc", "merror")
+    named = all(meaning.split and meaning.name.endswith(objectives) for meaning in meanings)
+    return named or any(meaning.eval_set is not None for meaning in meanings)

@@ -44,6 +44,7 @@ _SYNONYMS = {
 class Request:
     settings: ModelSettings
     searching: bool = False  # in a folder, where most files are no curves
+    promising: bool = False  # the file's name says that it is a curve
     roles: dict[str, str] = field(init=False)  # by the key of the column's name
     unmatched: dict[str, str] = field(init=False)  # the names that no file has had yet
 

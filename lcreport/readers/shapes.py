@@ -49,7 +49,9 @@ def frame_columns(node: dict[str, Any]) -> dict[str, Any] | None:
 
 def keyed_records(node: dict[str, Any]) -> list[dict[str, Any]] | None:
     """Points under keys: {"100": {...}} is by size, {"1": {...}} by epoch, {"svm_100": {"n": 100}} by label."""
-    if len(node) < 2 or not all(isinstance(row, dict) and row for row in node.values()):
+    if len(node) < 2:
+        return None
+    if not all(isinstance(row, dict) and row for row in node.values()):
         return None
     first = next(iter(node.values()))
     if not any(heading(name).role == "measure" for name in first):
@@ -67,6 +69,21 @@ def keyed_records(node: dict[str, Any]) -> list[dict[str, Any]] | None:
     if not numbered or (numbered[0] == "epoch" and any(isinstance(value, list) for value in first.values())):
         return None  # a history under each seed
     return [{numbered[0]: x} | row for x, row in zip(numbered[1], node.values(), strict=True)]
+
+
+def with_repeats(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A record for each repeat, where {"size": 100, "runs": [{...}, {...}]} nests them under their point."""
+    for key, value in records[0].items():
+        repeats = isinstance(value, list) and value and isinstance(value[0], dict) and not _has_axis(value[0])
+        if repeats and not any(heading(name).role == "measure" for name in records[0] if name != key):
+            nested = [(record, record.get(key)) for record in records]
+            return [
+                record | {key: None} | repeat
+                for record, items in nested
+                for repeat in (items if isinstance(items, list) else ())
+                if isinstance(repeat, dict)
+            ]
+    return records
 
 
 def _has_axis(names: dict[str, Any]) -> bool:

@@ -27,9 +27,7 @@ _YES_OR_NO = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false",
 
 def sweeps_of(layout: Layout, axis: str) -> Iterator[Curve | Absent]:
     request, meaning = layout.request, layout.headings[axis]
-    if request.searching and not (
-        layout.table.facts.declared or layout.has_both_sides or layout.varies(axis)
-    ):
+    if request.searching and not (layout.varies(axis) or _is_first_point(layout)):
         raise NoCurve("it holds one size or value, which is a score and not a curve.")
     _number_the_folds(layout)
     folds = Folds(layout, _sizes(layout, axis) if layout.kind == "size" else _parameter_values(layout, axis))
@@ -40,11 +38,10 @@ def sweeps_of(layout: Layout, axis: str) -> Iterator[Curve | Absent]:
         folds.x, [*by, *parameters, *folds.columns, *layout.named("metric", "split")], numeric=True
     )
     sure = meaning.rank <= STRONG and meaning.split == "train"
+    guess = sure or request.promising or not request.searching
     tags = layout.tags()
     groups = {
-        key: pairings(
-            list(layout.measures(rows, tags)), request.settings.metric, guess=sure or not request.searching
-        )
+        key: pairings(list(layout.measures(rows, tags)), request.settings.metric, guess=guess)
         for key, rows in layout.groups([*by, *parameters]).items()
     }
     names = listed(map(quoted, layout.table.columns), 6)
@@ -61,6 +58,15 @@ def sweeps_of(layout: Layout, axis: str) -> Iterator[Curve | Absent]:
             yield Absent(facts.name, "error", "it has no validation rows. Add them, or remove the model.")
         for pairing in found:
             yield _curve(folds, pairing, facts, meaning.name)
+
+
+def _is_first_point(layout: Layout) -> bool:
+    """A curve that has only begun, as against a comparison of models at one size."""
+    if layout.table.facts.declared or layout.request.promising:
+        return True
+    return layout.has_both_sides and (
+        bool(layout.named("fold")) or not any(map(layout.varies, layout.named("model")))
+    )
 
 
 def _sizes(layout: Layout, axis: str) -> list[Any]:

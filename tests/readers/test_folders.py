@@ -97,6 +97,10 @@ ONE_RUN = {
             {"train/loss": [2, 1], "eval/loss": [3, 2]}
         ),
     },
+    "ultralytics": {
+        "net/results.csv": LOG,
+        "net/events.out.tfevents.1": events({"train/box_loss": [9, 8, 7, 6, 5]}),
+    },
     "two formats": {"net/log.csv": LOG, "net/history.json": {"loss": [2, 1], "val_loss": [3, 2]}},
 }
 

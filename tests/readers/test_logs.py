@@ -33,6 +33,8 @@ def codes(curve):
         pd.DataFrame(HISTORY).to_csv(),
         pd.DataFrame(HISTORY).to_csv(index=False),
         pd.DataFrame(HISTORY).to_json(),
+        "epoch,loss,val_loss\n0/2,3,4\n1/2,2,3\n2/2,1,3.5\n",
+        ",train-rmse-mean,train-rmse-std,test-rmse-mean\n0,3,.1,4\n1,2,.1,3\n2,1,.1,3.5\n",
         "  epoch ;  train loss ; Validation Loss\n0;3;4\n1;2;3\n2;1;3,5\n",
         "epoch,train_loss,eval_loss,lr\n0,3,4,.1\n1,2,3,.1\nepoch,train_loss,eval_loss,lr\n2,1,3.5,.01\n",
         "epoch,phase,loss\n0,train,3\n0,val,4\n1,train,2\n1,val,3\n2,train,1\n2,val,3.5\n",
@@ -198,6 +200,8 @@ def test_xgboost_sets_are_told_by_their_fit(curve, order):
         ("tag,epoch,val_mae\na,0,2\na,1,1\nb,0,3\nb,1,2\n", ["ridge, a", "ridge, b"]),
         ("Small\nepoch,loss\n0,2\n1,1\n,\nLarge\nepoch,loss\n0,3\n1,2\n", ["Small", "Large"]),
         ({"a": HISTORY, "b": HISTORY}, ["a", "b"]),
+        ({"fold_0": HISTORY, "fold_1": HISTORY}, ["ridge, fold 0", "ridge, fold 1"]),
+        ("epoch,vgg_val_loss,vit_val_loss\n0,2,3\n1,1,2\n", ["ridge, vgg", "ridge, vit"]),
         ([HISTORY, HISTORY], ["ridge", "ridge (2)"]),
     ],
 )
@@ -256,3 +260,8 @@ def test_objects(data):
 
 def test_an_object_that_is_no_curve():
     assert "Net: a set is not a curve" in read_object({1}, ModelSettings(), "Net").absent[0].message
+
+
+def test_an_infinite_step_among_attempts_is_left_out(found):
+    curves = found("step,loss\n3,1\n0,1\ninf,4\ninf,4\n9,1\n", keep_attempts=True).curves
+    assert all(np.isfinite(curve.train.x).all() for curve in curves)

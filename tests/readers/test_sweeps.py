@@ -4,6 +4,7 @@ import io
 import json
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -57,6 +58,10 @@ SAME = {
     | {"train_scores": np.transpose(TRAIN).tolist(), "test_scores": np.transpose(VAL).tolist()},
     "nested": {"sizes": SIZES, "scores": {"train": TRAIN, "validation": VAL}},
     "by size": {str(n): {"train": t, "val": v} for n, t, v in zip(SIZES, TRAIN, VAL, strict=True)},
+    "nested repeats": [
+        {"size": n, "runs": [{"seed": k, "train": t, "val": v} for m, k, t, v in ROWS if m == n]}
+        for n in SIZES
+    ],
     "card": {"status": "ready", "title": "Ridge", "metric": "R²", "points": POINTS},
     "records": FRAME.to_json(orient="records"),
     "lines": FRAME.to_json(orient="records", lines=True),
@@ -247,3 +252,16 @@ def test_column_settles_what_names_cannot(curve, error):
 )
 def test_errors_name_the_cause(error, content, message):
     assert message in error(content)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_short_files_keep_their_characters(found, encoding):
+    text = "model,size,val\nCafé ±,1,–0.75\ncafé ±,2,0.5\n"
+    (result,) = found(text.encode(encoding)).curves
+    assert (result.name, result.points[0].val.mean) == ("Café ±", -0.75)
+
+
+def test_a_stray_cell_far_out_in_a_sheet_is_refused(error):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "size", 1
+    assert "over the limit" in error(packed(book.save), "a.xlsx")

@@ -2,9 +2,9 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -54,11 +54,7 @@ def _may_hold_curve(source: Source, header: list[str], rows: list[grid.Row]) -> 
 
 def _sniff(opening: str) -> tuple[str, list[grid.Row]]:
     """The delimiter that gives the best header, and the first rows."""
-    sample = "".join(
-        re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", opening[:20_000] if "\n" in opening[:5000] else opening)[
-            : grid.HEADER_WITHIN
-        ]
-    )
+    sample = "".join(islice(io.StringIO(opening, newline=""), grid.HEADER_WITHIN))
     best: tuple[float, str, list[grid.Row]] = (-1.0, ",", [])
     for delimiter in DELIMITERS:
         if (delimiter not in sample and delimiter != ",") or (delimiter == " " and best[0] >= 2):

@@ -1,0 +1,47 @@
+"""Repairs that need a run's training and validation side by side."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lcreport import limits
+from lcreport.curves import Note
+from lcreport.metrics import identify
+from lcreport.readers.logs import Tag
+from lcreport.readers.phrases import counted
+from lcreport.readers.steps import Track
+
+
+def without_placeholders(train: Tag, val: Tag, notes: list[Note]) -> Tag | None:
+    """Some trainers write 0 until the first validation, and repeat the last value between validations."""
+    y = val.track.y
+    if y[0] != 0 or identify(val.heading.name).name != "Loss" or not (train.track.y > 0).all():
+        return val
+    real = (y != 0) & np.append(True, y[1:] != y[:-1])
+    skipped = counted(int((~real).sum()), val.x_name)
+    text = f"Validation was skipped at {skipped}, logged as 0 or as a repeat. These are left out."
+    notes.append(Note("validation_skipped", text))
+    return replace(val, track=val.track[real]) if real.any() else None
+
+
+def on_one_axis(train: Tag, val: Tag, notes: list[Note]) -> tuple[Tag, Tag]:
+    """Training per batch beside validation per epoch: put the batches on the epochs' axis."""
+    batches, epochs = train.track, val.track
+    if not all(len(track) > 1 and (np.abs(track.x) <= limits.MAGNITUDE).all() for track in (batches, epochs)):
+        return train, val
+    if train.x_name == val.x_name and not _count_apart(batches, epochs):
+        return train, val
+    done = batches.x + 1 - min(batches.x.min(), 1)
+    start, end = epochs.x.min() - 1, epochs.x.max()
+    x_name = "epoch" if train.x_name == val.x_name == "step" else val.x_name
+    text = f"Training has a counter of its own, so its {len(batches):,} values are spread evenly over the {x_name}s."
+    notes.append(Note("own_counter", text))
+    spread = Track(start + (end - start) * done / max(done.max(), 1), batches.y)
+    return replace(train, track=spread), replace(val, x_name=x_name)
+
+
+def _count_apart(train: Track, val: Track) -> bool:
+    """Validation counts 1, 2, 3 for as long as training runs, yet training gets at least twice as far."""
+    if val.x[0] > 1 or train.x.max() + 1 < 2 * (val.x.max() + 1) or np.median(np.diff(val.x)) != 1:
+        return False
+    return train.clock is None or val.clock is None or bool(val.clock[-1] >= train.clock[len(train) * 3 // 4])
