@@ -40,7 +40,8 @@ def curves_of(log: Log, request: Request) -> list[IterationCurve]:
         cause = f"no loss or score is recognised among {names}" if tags else "no loss or score has a value"
         raise NoCurve(f"{cause}. Name one with --column train=NAME or val=NAME.")
     _override(choice, tags)
-    if log.needs_steps and all(len(tag.track) < 2 for tag in (choice.train, choice.val) if tag):
+    one_value = all(len(tag.track) < 2 for tag in (choice.train, choice.val) if tag)
+    if one_value and (log.needs_steps or (request.searching and choice.train is None)):
         raise NoCurve("it holds one final value, not a curve. Log the loss at every step.")
     if choice.train and choice.val:
         choice.val = without_placeholders(choice.train, choice.val, notes)

@@ -121,6 +121,9 @@ class _Reading:
         """Add what one input holds. A part that is no curve matters only if no part is one."""
         results: list[Curve | Log | Absent] = []
         errors: list[tuple[str, Unreadable]] = []
+        items = list(items)
+        if len({item.facts.name for item in items if isinstance(item, Table)}) > limits.MODELS:
+            raise Unreadable(f"it holds {_TOO_MANY}")
         for item in items:
             try:
                 results += self._interpret(item) if isinstance(item, Table) else [item]

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from lcreport.curves import Note
 from lcreport.readers import cells
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.headings import heading, is_hyperparameter
+from lcreport.readers.headings import heading, is_hyperparameter, key_of
 from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.table import Column, Facts, Table, check_size, stacked
 
@@ -17,6 +17,7 @@ Row: TypeAlias = Sequence[Any]
 HEADER_WITHIN = 50  # rows
 _SPREAD = re.compile(r"\s*(?:±|\+/-|\+-)\s*")
 _SETTING = re.compile(r"[:=] +\S|=")  # as in a title: "Batch size: 50"
+_TOTALS = ("Total", "TOTAL", "total", "Total:", "Totals", "Grand Total", "Sum")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|avg|best|final|test|overall|min|max|std)\W*", re.I)
 
 
@@ -88,7 +89,7 @@ class _Block:
         self.title = title
         self.rows: list[Row] = []
         self.lines: list[int] = []
-        self.passed: list[int] = []  # lines of text among the rows
+        self.passed: list[int] = []  # the lines of summary rows
 
     def columns(self) -> dict[str, Column]:
         width = len(self.header)
@@ -102,6 +103,27 @@ class _Block:
         columns = zip(names_of(self.header), zip_longest(*self.rows), strict=False)
         return {name: part for whole, column in columns for name, part in _with_spread(whole, list(column))}
 
+    def drop_summaries(self) -> None:
+        """Rows such as 'mean' in a column of sizes, steps or folds, and a closing 'Total'."""
+        counters = [
+            position
+            for position, name in enumerate(map(text_of, self.header))
+            if heading(name).role in ("size", "step", "fold") and key_of(name) != "split"
+        ]
+        summaries = {
+            index
+            for position in counters
+            for index, row in enumerate(self.rows)
+            if len(row) > position and isinstance(cell := row[position], str) and _SUMMARY.fullmatch(cell)
+        }
+        totals = [index for index, row in enumerate(self.rows) if row[0] in _TOTALS]
+        if totals == [len(self.rows) - 1]:
+            summaries.update(totals)
+        if summaries:
+            self.passed = [self.lines[index] for index in sorted(summaries)]
+            self.rows = [row for index, row in enumerate(self.rows) if index not in summaries]
+            self.lines = [line for index, line in enumerate(self.lines) if index not in summaries]
+
     def _has_row_names(self) -> bool:
         """R writes no heading over its row numbers."""
         return [row[0] for row in self.rows] == [str(n + 1) for n in range(len(self.rows))] and (
@@ -111,50 +133,36 @@ class _Block:
 
 def _blocks(rows: list[Row], lines: Sequence[int], start: int) -> list[_Block]:
     above = [text for row in rows[:start] for text in map(text_of, row) if text]
-    blocks = [_Block(rows[start], " ".join(above))]
+    block = _Block(rows[start], " ".join(above))
     if start and header_score(rows[start - 1]) >= 2 and _are_statistics(rows[start]):
-        blocks[0].header = _joined_header(rows[start - 1], rows[start])
-    title = ""
+        block.header = _joined_header(rows[start - 1], rows[start])
+    blocks, title = [block], ""
     anchor = None  # a column that held a plain number in the row above, which spares most rows a closer look
     for row, line in zip(rows[start + 1 :], lines[start + 1 :], strict=True):
-        block = blocks[-1]
         if anchor is None or len(row) <= anchor or not str(row[anchor])[:1].isdigit() or not row[0]:
             texts = [text for text in map(text_of, row) if text]
             if not texts:
                 continue
-            if not _has_numbers(row) or texts[0].startswith("#"):
+            if texts[0].startswith("#") or not (_has_numbers(row) or _is_wordy_data(row, block)):
                 if not block.rows and (_are_statistics(row) or _names_the_index(block.header, row)):
                     block.header = _joined_header(block.header, row)
-                    continue
-                if header_score(row) >= max(2, header_score(block.header) / 2) and not _is_wordy_data(
-                    row, block
-                ):
-                    blocks.append(_Block(row, title))
+                elif header_score(row) >= max(2, header_score(block.header) / 2):
+                    blocks.append(block := _Block(row, title))
                     title = ""
-                    continue
-                if not _is_wordy_data(row, block):
+                else:
                     title = " ".join(texts)
-                    continue
+                continue
             anchor = next((i for i, cell in enumerate(row) if str(cell)[:1].isdigit()), None)
-        if anchor != 0 and _is_summary(row, block):
-            block.passed.append(line)
-        else:
-            block.rows.append(row)
-            block.lines.append(line)
+        block.rows.append(row)
+        block.lines.append(line)
+    for block in blocks:
+        block.drop_summaries()
     return [block for block in blocks if block.rows] or blocks[:1]
 
 
 def _is_wordy_data(row: Row, block: _Block) -> bool:
     """A row of data with lists or with means ± SDs, and so without a plain number."""
     return len(row) == len(block.header) > 1 and any(re.match(r"\[?[-\d.]+[\s,±]", str(c)) for c in row[1:])
-
-
-def _is_summary(row: Row, block: _Block) -> bool:
-    """A row such as 'Total' or 'mean' under a column of sizes, steps or folds."""
-    for name, cell in zip(block.header[:4], row, strict=False):
-        if isinstance(cell, str) and cell[:1].isalpha() and _SUMMARY.fullmatch(cell):
-            return "total" in cell.lower() or heading(text_of(name)).role in ("size", "step", "fold")
-    return False
 
 
 def _are_statistics(row: Row) -> bool:

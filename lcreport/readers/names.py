@@ -1,5 +1,6 @@
 """Names for models and sources: recognisable, relative, and free of the user's own name."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -31,7 +32,7 @@ def is_generic(name: str) -> bool:
 
 def trail(path: Path) -> tuple[str, ...]:
     """The parts of an absolute path that lie below any home folder."""
-    home = Path.home().parts
+    home = Path(os.path.expanduser("~")).parts  # noqa: PTH111 (Path.home raises for a user without one)
     if len(home) > 1 and path.parts[: len(home)] == home:
         return path.parts[len(home) :]
     parts = path.parts[1:]

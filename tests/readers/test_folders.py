@@ -163,7 +163,7 @@ def test_model_names(search, files, names):
 
 def test_the_home_folder_never_names_anything(write, monkeypatch):
     path = write("history.csv", LOG)
-    monkeypatch.setattr(Path, "home", lambda: path.parent)
+    monkeypatch.setenv("HOME", str(path.parent))
     assert read([path], ModelSettings()).curves[0].name == "history"
 
 
@@ -197,6 +197,7 @@ NO_CURVES = {
     "houses.csv": "size,rooms,price\n50,2,1.5\n80,3,2.5\n",
     "console.log": "Epoch 1: train loss 0.5\nEpoch 2: train loss 0.4\n",
     "notes.txt": "The validation loss and the training size\nwere 3 and 4.\n",
+    "scored/metrics.csv": "epoch,step,test_loss\n0,0,.5\n",
     "empty.csv": "",
     "binary.dat": bytes(range(256)),
     ".cache/log.csv": LOG,

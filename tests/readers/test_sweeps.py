@@ -265,3 +265,15 @@ def test_a_stray_cell_far_out_in_a_sheet_is_refused(error):
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "size", 1
     assert "over the limit" in error(packed(book.save), "a.xlsx")
+
+
+def test_summary_rows_are_left_out_but_labels_like_them_are_not(curve):
+    result = curve("model,size,fold,val\na,10,1,.5\na,10,2,.7\na,10,mean,.6\n")
+    assert (result.points[0].folds, result.notes[0].code) == (2, "summary_rows")
+    result = curve("model,size,split,f1\ntotal,10,train,.9\ntotal,10,test,.7\n")
+    assert (result.points[0].val.mean, result.notes) == (0.7, ())
+
+
+def test_half_a_character_in_json_does_not_reach_the_report(curve):
+    result = curve(ARRAYS | {"model": "Ridge 😀", "metric": "odd\ud83d"})
+    assert (result.name, result.metric) == ("Ridge 😀", "odd?")

@@ -79,7 +79,9 @@ def parse(source: Source) -> tuple[str, Iterator[Item]]:
     for name, matches in FORMATS.items():
         if matches(source):
             return name, _in_dialect(import_module(f"{__name__}.{name}").parse(source), source)
-    raise NoCurve("it is not in a format that lcreport reads. Save it as CSV or JSON.")
+    raise NoCurve(
+        "it holds NUL bytes, and is in no binary format that lcreport reads. Save it as CSV or JSON."
+    )
 
 
 def _in_dialect(items: Iterable[Item], source: Source) -> Iterator[Item]:

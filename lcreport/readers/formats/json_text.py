@@ -19,6 +19,7 @@ from lcreport.readers.source import CUT_SHORT, HEAD_BYTES, Source, batches
 from lcreport.readers.table import Table, from_records
 
 _LINES = msgspec.json.Decoder(dict[str, Any])
+_LONE_SURROGATE = re.compile(r"\\ud[89ab]\w\w(?!\\ud[c-f])|(?<!\\ud[89ab]\w\w)\\ud[c-f]\w\w", re.IGNORECASE)
 _TOO_DEEP = "its values are nested too deeply. Save a flatter file."
 
 
@@ -86,6 +87,7 @@ def _decode(text: str) -> Any:
         return msgspec.json.decode(text)
     except msgspec.DecodeError:
         # Python writes bare NaN and Infinity, which only its own parser takes.
+        text = _LONE_SURROGATE.sub("?", text) if "\\u" in text else text
         return json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 20 else float(digits))
 
 
