@@ -205,13 +205,13 @@ def _titled(blocks: list[_Block], usual_mark: str | None) -> Iterator[Table]:
         if block.title or not groups:
             groups.append([])
         groups[-1].append(block)
-    for number, group in enumerate(groups, 1):
+    for group in groups:
         title = group[0].title
-        name = "" if len(groups) == 1 else title if 0 < len(title) <= 40 else f"Table {number}"
+        name = title if len(groups) > 1 and len(title) <= 40 else ""
         notes = []
         if passed := [line for block in group for line in block.passed]:
             notes.append(Note("summary_rows", f"Summary rows are left out: line {listed(passed)}."))
-        if name and title and name != title:
+        if len(groups) > 1 and name != title:
             notes.append(Note("several_tables", f"One of {len(groups)} tables, headed {quoted(title)}."))
         lines = [line for block in group for line in block.lines]
         columns = stacked(block.columns() for block in group)

@@ -39,6 +39,7 @@ class Log:
     run: Path | None = None  # logs that agree in this and in their name are joined
     identity: str = ""  # tells apart the runs of one file that share a name
     suffix: str = ""  # follows the model's name: "fold 2"
+    timed: bool = False  # its tracks' clocks are times, and not row numbers
     needs_steps: bool = False  # the store also holds runs with one final value, which are no curves
     directions: dict[str, bool] = field(default_factory=dict)  # higher is better, by metric
 

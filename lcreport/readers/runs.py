@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from dataclasses import replace as changed
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
@@ -45,29 +46,30 @@ class Origin:
         return names.model_name(self.trail, is_file=self.is_file) if self.place else self.fallback
 
 
-def joined(logs: list[tuple[Log, Origin]]) -> list[tuple[Log, Origin]]:
+Part: TypeAlias = tuple[Log, Origin]
+
+
+def joined(logs: list[Part]) -> list[Part]:
     """Join the files of one run: a file per tag, or a file or folder per split."""
-    whole: dict[object, list[tuple[Log, Origin]]] = defaultdict(list)
+    together: dict[object, list[Part]] = defaultdict(list)
+    logged: dict[object, int] = defaultdict(int)
     for log, origin in logs:
-        whole[origin.place, origin.format, log.facts.name, log.identity, log.suffix].append((log, origin))
-    runs = []
-    for parts in whole.values():
-        runs += [_join(parts)] if len(parts) > 1 and _are_parts(parts) else parts
-    halves: dict[object, list[tuple[Log, Origin]]] = defaultdict(list)
-    for log, origin in runs:
+        run = _run_key(log, origin, origin.place)
+        # Timed records of one tag continue each other. Two untimed lists of it are two runs.
+        tags = [] if log.timed else [(run, tag.label, log.facts.split, log.facts.metric) for tag in log.tags]
+        number = max((logged[tag] for tag in tags), default=0)
+        logged.update(dict.fromkeys(tags, number + 1))
+        together[run, number].append((log, origin))
+    halves: dict[object, list[Part]] = defaultdict(list)
+    for parts in together.values():
+        log, origin = _join(parts) if len(parts) > 1 else parts[0]
         split, place = _half(origin)
-        halves[(place, origin.format, log.facts.name, log.identity, log.suffix) if split else id(log)].append(
-            (log, origin)
-        )
+        halves[_run_key(log, origin, place) if split else object()].append((log, origin))
     return [run for parts in halves.values() for run in _join_halves(parts)]
 
 
-def _are_parts(parts: list[tuple[Log, Origin]]) -> bool:
-    """Two lists of one file that log the same thing are two runs."""
-    if parts[0][0].run:
-        return True
-    tags = [(tag.label, log.facts.split, log.facts.metric) for log, _ in parts for tag in log.tags]
-    return len(set(tags)) == len(tags)
+def _run_key(log: Log, origin: Origin, place: Path | None) -> object:
+    return place, origin.format, log.facts.name, log.identity, log.suffix
 
 
 def _half(origin: Origin) -> tuple[Split | None, Path | None]:
@@ -87,7 +89,7 @@ def _half(origin: Origin) -> tuple[Split | None, Path | None]:
     return None, None
 
 
-def _join_halves(parts: list[tuple[Log, Origin]]) -> Iterator[tuple[Log, Origin]]:
+def _join_halves(parts: list[Part]) -> Iterator[Part]:
     splits = [_half(origin)[0] for _, origin in parts]
     # runs/train and runs/test may be two whole runs, each with both sides of its own.
     foreign = any(
@@ -97,7 +99,7 @@ def _join_halves(parts: list[tuple[Log, Origin]]) -> Iterator[tuple[Log, Origin]
         for (log, _), split in zip(parts, splits, strict=True)
         for tag in log.tags
     )
-    if foreign or "train" not in splits or len(set(splits)) < 2:
+    if foreign or "train" not in splits or not 2 <= len(set(splits)) == len(splits):
         yield from parts
         return
     place = _half(parts[0][1])[1]
@@ -119,11 +121,13 @@ def sided(log: Log) -> list[Tag]:
     return tags
 
 
-def _join(parts: list[tuple[Log, Origin]]) -> tuple[Log, Origin]:
+def _join(parts: list[Part]) -> Part:
     pieces: dict[object, list[Tag]] = defaultdict(list)
     for log, _ in parts:
         for tag in sided(log):
-            pieces[tag.label, tag.heading].append(tag)
+            # Row numbers say nothing about the order of writing across files.
+            timed = tag if log.timed else changed(tag, track=Track(tag.track.x, tag.track.y))
+            pieces[tag.label, tag.heading].append(timed)
     first, origin = parts[0]
     notes = tuple(dict.fromkeys(note for log, _ in parts for note in log.notes))
     sources = list(dict.fromkeys(source for _, part in parts for source in part.sources))

@@ -253,3 +253,18 @@ def test_limits(error, monkeypatch):
 def test_a_missing_extra_is_named(error, monkeypatch):
     monkeypatch.setitem(sys.modules, "python_calamine", None)
     assert "'xlsx' extra" in error(b"PK", "a.xlsx")
+
+
+def test_a_restart_in_one_file_spares_the_later_validation_in_another(search):
+    train = "step,loss\n10,5\n20,4\n30,3\n20,4\n30,3\n"
+    (curve,) = search({"train.csv": train, "val.csv": "step,loss\n10,6\n30,4\n"}).curves
+    assert (curve.restarts, curve.val.x.tolist()) == ((20,), [10, 30])
+
+
+def test_two_downloads_of_one_tag_are_two_runs(search):
+    curves = search({"loss.csv": "Step,Value\n0,2\n1,1\n", "loss (1).csv": "Step,Value\n0,5\n1,4\n"}).curves
+    assert sorted(curve.train.y.tolist() for curve in curves) == [[2, 1], [5, 4]]
+
+
+def test_a_last_line_of_spaces(curve):
+    assert curve("epoch loss\n0 2\n1 1\n  ").train.y.tolist() == [2, 1]

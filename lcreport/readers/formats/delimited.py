@@ -62,14 +62,11 @@ def _sniff(opening: str) -> tuple[str, list[grid.Row]]:
         rows = _rows(sample, delimiter)[0]
         score, position = grid.find_header(rows)
         # A sentence splits into known words too, but the rows under it do not split alike.
-        width = len(rows[position]) if rows else 0
-        if (
-            delimiter == " "
-            and sum(len(row) == width for row in rows[position + 1 :]) < len(rows[position + 1 :]) / 2
-        ):
+        below = rows[position + 1 :]
+        if delimiter == " " and sum(len(row) == len(rows[position]) for row in below) < len(below) / 2:
             continue
-        below = next((row for row in rows[position + 1 :] if any(map(cells.is_number, row))), None)
-        score = score if below or len(rows) - position < 3 else min(score, 1)
+        if len(below) > 1 and not any(cells.is_number(cell) for row in below for cell in row[:200]):
+            score = min(score, 1)
         if score > best[0]:
             best = score, delimiter, rows
     return best[1], best[2]
@@ -100,12 +97,12 @@ def _is_cut(text: str, delimiter: str, width: int) -> bool:
     if text.endswith(("\n", "\r")) or "\n" not in text:
         return False
     *earlier, last = (line.split(delimiter.strip() or None) for line in text[-20_000:].splitlines()[-4:])
-    if not earlier or (not cells.is_number(last[0].strip('"') or 0) and len(last) == 1):
+    if not earlier or not last or (len(last) == 1 and not cells.is_number(last[0].strip('"'))):
         return False
     if len(last) != len(earlier[-1]):
         return len(last) < min(width, len(earlier[-1]))
     lengths = [len(row[-1].strip()) for row in earlier if row and cells.is_number(row[-1].strip('"'))]
-    if len(lengths) < 2 or not last:
+    if len(lengths) < 2:
         return False
     digits = min(lengths)
     cell = last[-1].strip()

@@ -30,7 +30,7 @@ def parse(source: Source) -> Iterator[Log]:
         clock, x, y = np.frombuffer(values).reshape(-1, 3).T
         x_name = "epoch" if tag.startswith("epoch_") else "step"
         tags.append(Tag(labels[tag], source.request.heading(labels[tag]), Track(x, y, clock), x_name))
-    yield Log(tags, notes=() if whole else (CUT_SHORT,), run=folder)
+    yield Log(tags, notes=() if whole else (CUT_SHORT,), run=folder, timed=True)
 
 
 def _scalars(data: bytes) -> tuple[dict[str, "array[float]"], bool]:

@@ -37,7 +37,9 @@ def parse(source: Source) -> Iterator[Log]:
     if len(tag.track) < 2 and source.request.searching and tag.heading.split != "val":
         raise NoCurve("it holds a single value")
     facts = Facts(name=name or run.name[:8])
-    yield Log([tag], facts, (CUT_SHORT,) if cut else (), run, identity=run.name[:8], needs_steps=True)
+    yield Log(
+        [tag], facts, (CUT_SHORT,) if cut else (), run, identity=run.name[:8], timed=True, needs_steps=True
+    )
 
 
 def _run_folder(path: Path | None) -> Path | None:
