@@ -2,7 +2,7 @@
 
 usage: python benchmarks/score_forecast.py
 
-Each tenth of the families is scored by networks fitted on the other nine. It takes about six minutes.
+Each tenth of the families is scored by networks fitted on the other nine. It takes a few minutes.
 """
 
 import timeit

@@ -45,8 +45,8 @@ class Outlook(Struct, frozen=True):
         step = int((path >= goal).argmax())
         if path[step] < goal:
             return None
-        around = slice(max(step - 1, 0), step + 1)
-        return self.largest * math.exp2(np.interp(goal, path[around], DOUBLINGS[around]))
+        overshoot = (path[step] - goal) / (path[step] - path[step - 1]) if step else 0
+        return self.largest * math.exp2((step - overshoot) * DOUBLINGS[1])
 
 
 def outlook_of(curve: SizeCurve) -> Outlook:
