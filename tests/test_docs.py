@@ -45,8 +45,10 @@ def test_the_weekly_job_runs(tmp_path):
     (workflow,) = blocks(ROOT / "docs" / "weekly.md", "yaml")
     steps = [textwrap.dedent(step) for step in re.findall(r"run: \|\n((?: {10}.*\n)+)", workflow)]
     steps = [step for step in steps if "pip install" not in step]
-    setup = "git init -q --bare ../remote && git init -q && git add . && git -c user.name=t -c user.email=t@t commit -qm t"
-    setup = f"{setup.replace('../remote', '.remote')} && git remote add origin .remote && git push -qu origin HEAD"
+    setup = """
+        git init -q && git add . && git -c user.name=test -c user.email=test@localhost commit -qm Start
+        git init -q --bare .remote && git remote add origin .remote && git push -qu origin HEAD
+    """
     variables = os.environ | {
         "GITHUB_STEP_SUMMARY": "summary.md",
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",

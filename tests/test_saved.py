@@ -68,7 +68,7 @@ def test_reports_are_strict_json_that_fits_the_published_schema(tmp_path):
     schema = json.loads(SCHEMA.read_text())
     jsonschema.validate(json.loads((tmp_path / "r.json").read_text(), parse_constant=pytest.fail), schema)
     assert schema["$defs"].keys() == codec.schema(Report)["$defs"].keys(), (
-        "see docs/archive.md to write it again"
+        "see docs/architecture.md to write it again"
     )
     for name, definition in codec.schema(Report)["$defs"].items():
         assert schema["$defs"][name].get("properties", {}).keys() == definition.get("properties", {}).keys()

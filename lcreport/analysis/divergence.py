@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from lcreport.analysis.smoothing import Trend, scatter
+from lcreport.analysis.smoothing import SMOOTHED_FROM, Trend, scatter
 from lcreport.curves import Floats, Series
 from lcreport.readings import Divergence
 
@@ -43,6 +43,17 @@ def blew_up(finite: Series, trend: Trend, sign: int, side: Side, *, may_collapse
     if may_collapse and lost and _is_collapse(line[:lost] - best, line[lost:] - best):
         return Divergence(float(finite.x[np.searchsorted(finite.x, trend.x[lost])]), side, "blew_up")
     return None
+
+
+def runs_away(finite: Series, trend: Trend, sign: int, side: Side) -> Divergence | None:
+    """A loss that falls below zero ever faster has no minimum: the objective is broken, not being learnt."""
+    if sign > 0 or len(trend.y) < SMOOTHED_FROM:
+        return None
+    start, middle, end = np.interp([trend.x[0], (trend.x[0] + trend.x[-1]) / 2, trend.x[-1]], trend.x, trend.y)
+    gone = -EXPLOSION * abs(start)
+    if start == 0 or end >= EXPLOSION * gone or middle - end <= start - middle:
+        return None
+    return Divergence(float(finite.x[np.argmax(finite.y < gone)]), side, "blew_up")
 
 
 def _first_of_final_stretch(is_bad: NDArray[np.bool_]) -> int | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.analysis.divergence import Side, blew_up, ends_not_finite
+from lcreport.analysis.divergence import Side, blew_up, ends_not_finite, runs_away
 from lcreport.analysis.noise import beyond, target_status
 from lcreport.analysis.smoothing import SMOOTHED_FROM, Trend, fit_trend, scatter
 from lcreport.curves import IterationCurve, Series
@@ -150,6 +150,8 @@ def _divergence(curve: IterationCurve, train: _Track | None, val: _Track | None)
         if track
     )
     found = list(filter(None, lost)) or list(filter(None, blown))
+    if not found and train and identify(curve.train_metric or curve.metric).name == "Loss":
+        return runs_away(train.values, train.trend, train.sign, train.side)
     return min(found, key=lambda divergence: divergence.x, default=None)
 
 

@@ -14,7 +14,7 @@ from lcreport.charts.scene import XY, Spot
 from lcreport.charts.typeface import fitted
 from lcreport.curves import Series
 from lcreport.readings import IterationReading, Mark, Verdict
-from lcreport.wording.numbers import compact
+from lcreport.wording.numbers import compact, summary_digits
 from lcreport.wording.text import capitalised
 
 COLUMNS = 130  # a thinned line keeps the lowest and the highest value of each
@@ -22,6 +22,8 @@ SMOOTH_POINTS = 90
 DOTS_UP_TO = 30
 WARM_UP = 0.1  # the share of a run whose values may go off scale
 VISIBLE = 0.015  # of the height
+LOG_FROM = 8
+WARM_UP_REACH = 3  # in spans of the rest
 MOST_RESTARTS = 12
 
 
@@ -40,6 +42,10 @@ def iteration_chart(curve: IterationReading, stops: Sequence[float], before: Seq
     plot = Plot(
         window, curve.metric, legend + join_target(window, curve) + [("before", "Baseline")] * bool(before)
     )
+    if curve.best and not plot.axis.log:  # the opening sets the axis, but the end is what is compared
+        finer = summary_digits(curve.tolerance, curve.best.y)
+        if finer.exponent == plot.digits.exponent and finer.decimals > plot.digits.decimals:
+            plot.digits = finer
     whole_steps = all(float(x[index]).is_integer() for x in steps for index in (0, len(x) // 2, -1))
     x = plot.x_axis((first, last), fitted(capitalised(curve.x_name), 200), compact, whole_steps=whole_steps)
     plot.scene.stops = [x(stop) for stop in stops]
@@ -104,9 +110,13 @@ def _window(
         value for pairs in smoothed.values() for step, value in pairs if step >= min(warm_until, pairs[-1][0])
     ]
     core += [curve.best.y] if curve.best else []
-    trend = [value for pairs in smoothed.values() for _, value in pairs[len(pairs) > 3 :]]
-    log = min(*values, *core) > 0 and suits_log(trend + core, curve.sign)
-    return Window(core, values, curve.tolerance, log=log)
+    # The series that is read decides: a training loss that nears zero would squash validation.
+    read = smoothed.get("val") or smoothed["train"]
+    log = min(*values, *core) > 0 and suits_log([value for _, value in read], curve.sign, LOG_FROM)
+    later = [value for pairs in raw.values() for step, value in pairs if step >= warm_until]
+    window = Window(core, later, curve.tolerance, log=log)
+    window.take_in(values, WARM_UP_REACH * window.core_span)
+    return window
 
 
 def _events(plot: Plot, curve: IterationReading, x: Scale, ends: tuple[float, float]) -> None:

@@ -38,9 +38,10 @@ class Window:
         """All of `core` is shown. Of `rest`, values so wild that they would flatten the core are left off."""
         self.log = log
         self.low, self.high = min(core), max(core)
-        least = LEAST_SPAN * (math.log10(1 + tolerance / self.low) if log else tolerance)
-        self.take_in(rest, WILD_BEYOND * max(self.span, least))
         self._tolerance = tolerance
+        least = LEAST_SPAN * (math.log10(1 + tolerance / self.low) if log else tolerance)
+        self.core_span = max(self.span, least)
+        self.take_in(rest, WILD_BEYOND * self.core_span)
 
     @property
     def span(self) -> float:
@@ -82,8 +83,8 @@ class ValueAxis:
             self.digits = readout_digits(written, step)
 
 
-def suits_log(values: Sequence[float], sign: int) -> bool:
-    return sign < 0 and min(values) > 0 and max(values) > LOG_FROM * min(values)
+def suits_log(values: Sequence[float], sign: int, ratio: float = LOG_FROM) -> bool:
+    return sign < 0 and min(values) > 0 and max(values) > ratio * min(values)
 
 
 def is_geometric(values: Sequence[float]) -> bool:

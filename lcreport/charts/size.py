@@ -12,7 +12,8 @@ from lcreport.wording.forecast import is_hypothesis, multiple
 from lcreport.wording.numbers import compact, percent
 
 FORECAST_WIDTH = 92
-FORECAST_REACH = 0.6  # in data spans: a wide range runs off the frame sooner than squash the measurements
+# In data spans. A wide range runs off the frame sooner than squash the measurements.
+FORECAST_REACH, RANGE_REACH = 1.0, 0.35
 WILD_SHARE = 5  # at most one point in so many, from the start, may go off scale
 
 
@@ -25,16 +26,18 @@ def size_chart(curve: SizeReading, band: str, before: Sequence[Mark] = ()) -> Ch
     digits = ValueAxis(
         window
     ).digits  # those of the measurements, however far the forecast stretches the axis
-    expected = [value for estimate in estimates for value in (estimate.value, estimate.low, estimate.high)]
-    window.take_in([*expected, *(mark.y for mark in before)], FORECAST_REACH * window.span)
+    span = window.span
+    window.take_in([estimate.value for estimate in estimates], FORECAST_REACH * span)
+    ends = [end for estimate in estimates for end in (estimate.low, estimate.high)]
+    window.take_in([*ends, *(mark.y for mark in before)], RANGE_REACH * span)
     legend += [("forecast", "Forecast")] * bool(estimates) + [("before", "Baseline")] * bool(before)
 
     plot = Plot(window, curve.metric, legend)
     plot.digits = digits
     right = plot.frame.right - FORECAST_WIDTH * bool(estimates)
     title, write = ("Share of the data", percent) if curve.sizes_are_shares else ("Training rows", compact)
-    ends = min([sizes[0], *(mark.x for mark in before[:1])]), sizes[-1]
-    x = plot.x_axis(ends, title, write, log=is_geometric(sizes) and ends[0] > 0, right=right)
+    reach = min([sizes[0], *(mark.x for mark in before[:1])]), sizes[-1]
+    x = plot.x_axis(reach, title, write, log=is_geometric(sizes) and reach[0] > 0, right=right)
     plot.scene.stops = xs = [x(size) for size in sizes]
     plot.line("before", [(x(mark.x), plot.y(mark.y)) for mark in before if mark.x <= sizes[-1]])
     sides.draw(plot, xs)

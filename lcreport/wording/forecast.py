@@ -97,7 +97,8 @@ def _rows_to_target(curve: SizeReading, forecast: Forecast, rules: Rules) -> str
     if curve.target is None or curve.sign * (curve.points[-1].val.mean - curve.target) >= 0:
         return None
     if rows.value is None:
-        return f"No size within {MAX_HORIZON}× is expected to reach the target."
+        hope = f", though from {rough_amount(curve, rows.low)} on it is inside the range" if rows.low else ""
+        return f"No size within {MAX_HORIZON}× is expected to reach the target{hope}."
     hedge = ", as a hypothesis" if is_hypothesis(curve, rows.value) else ""
     return sentences(
         f"{capitalised(rows_needed(curve, forecast) or '')} should reach the target{hedge}.",

@@ -126,7 +126,7 @@ def _tested(measure: Measure, threshold: float, digits: Digits) -> str:
         return f", inside its noise ({digits.noise(noise)})"
     if not beyond(size, threshold):
         return f", less than the {brief(threshold, 2)} that would matter"
-    return f", beyond its noise ({digits.noise(noise)})" if noise > size / 1000 else ", with next to no noise"
+    return ", beyond its noise" + f" ({digits.noise(noise)})" * (noise > size / 1000)
 
 
 def _validation_ahead(curve: IterationReading) -> str | None:

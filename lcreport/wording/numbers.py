@@ -21,7 +21,7 @@ class Digits:
     def __call__(self, value: float) -> str:
         if self.exponent:
             mantissa = value / 10.0**self.exponent
-            if not self.shows(value) or abs(mantissa) >= 100:
+            if not self.shows(value) or not 0.1 <= round(abs(mantissa), 9) < 100:
                 return brief(value, 1 + 2 * self.shows(value))
             return f"{mantissa:{self._spec}}e{self.exponent}".replace("-", MINUS)
         if not -1e9 < value < 1e9:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import lcreport
 from lcreport import codec
 from lcreport.analysis import iteration
 from lcreport.analysis.iteration import read_iteration
@@ -191,3 +192,12 @@ def test_target_status_is_of_the_best_value():
 def test_a_reading_reads_as_itself():
     reading = read(noisy(FALLING), noisy(TURNING), target=0.5)
     assert codec.encode(read_iteration(reading, ModelSettings())) == codec.encode(reading)
+
+
+def test_a_loss_that_falls_below_zero_ever_faster_has_diverged():
+    t = np.arange(1, 61)
+    assert lcreport.iteration_curve(-3e4 * t**2, -6e4 * t**2).verdict == "diverged"
+    assert (
+        lcreport.iteration_curve(-0.001 - 3 * np.log(t), -0.002 - 2.9 * np.log(t)).verdict
+        == "still_improving"
+    )
