@@ -6,6 +6,7 @@ Times are the median of the rounds. The rival and lcreport take turns, so that b
 """
 
 import argparse
+import compileall
 import os
 import secrets
 import shutil
@@ -18,6 +19,8 @@ from pathlib import Path
 import inputs
 import numpy as np
 import pypdf
+
+import lcreport
 
 LCREPORT = str(Path(sys.executable).with_name("lcreport"))
 JUDGED = ("--metric", "r2", "--target", "0.8")
@@ -149,6 +152,8 @@ def main():
         "--rival", type=os.path.abspath, default=Path(__file__).resolve().with_name("matplotlib_report.py")
     )
     options = parser.parse_args()
+    # pip compiles what it installs, as it did for the rival, but not an editable install.
+    compileall.compile_dir(Path(lcreport.__file__).parent, quiet=1)
     rng = np.random.default_rng(options.seed)
     print(f"Seed {options.seed}, {os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
     with tempfile.TemporaryDirectory() as folder:

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lcreport.analysis.noise import beyond, measured, target_status
-from lcreport.analysis.size import gap_is_real
+from lcreport.analysis.size import FLAT_VERDICTS, gap_is_real
 from lcreport.readings import IterationReading, ParameterReading, Reading, SizeReading, Verdict
 from lcreport.report import Need, NextStep
-
-FLAT = (Verdict.HIGH_BIAS, Verdict.CONVERGED, Verdict.PLATEAUED)
 
 
 class Advice(NamedTuple):
@@ -62,7 +60,7 @@ def _from_sizes(curve: SizeReading, sigma: float) -> Advice:
         # A flat tail and a hopeful forecast disagree, and one larger run is cheaper than a wrong purchase.
         return (
             _measure(curve, Need.LARGER_SIZE)
-            if curve.verdict in FLAT
+            if curve.verdict in FLAT_VERDICTS
             else Advice(NextStep.COLLECT_DATA, curve)
         )
     if curve.target_status == "too_close" or curve.verdict is Verdict.INCONCLUSIVE:

@@ -161,5 +161,9 @@ def _share_repeating(verdict: Verdict, curve: SizeCurve, start: Point[float], si
         gaps, gap_se = redraw(curve.points, start, "gap", -1)
         gap, closed = figure(gaps[1], gap_se[1]), figure(gaps[0] - gaps[1], np.hypot(*gap_se))
     tree = _tree(gap, closed, gain, missed=missed, has_gap=has_gap, tolerance=curve.tolerance)
-    repeats = np.select(list(tree.values()), [branch is verdict for branch in tree], default=False)
-    return float(repeats.sum() / DRAWS)
+    undecided = np.ones(DRAWS, dtype=bool)
+    for branch, holds in tree.items():
+        if branch is verdict:
+            return np.count_nonzero(undecided & holds) / DRAWS
+        undecided &= np.logical_not(holds)
+    return 0.0

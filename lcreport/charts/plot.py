@@ -32,10 +32,11 @@ class Plot:
         self.scene = scene = Scene(WIDTH, 0)
         self.axis = axis = ValueAxis(window)
         self.digits = axis.digits
-        left = max((room_for(text) for _, text in axis.ticks), default=0) + 8
+        ticks = axis.ticks()
+        left = max((room_for(text) for _, text in ticks), default=0) + 8
         self.frame = scene.frame = frame = Box(round(left), PLOT_TOP, WIDTH - 2, PLOT_BOTTOM)
         self.y = Scale(axis.low, axis.high, frame.bottom, frame.top, log=axis.log)
-        for value, text in axis.ticks:
+        for value, text in ticks:
             y = self.y(value)
             scene.line("grid", (frame.left, y), (frame.right, y))
             scene.labels.append(label_at(text, frame.left - 5, y + 4, "end"))

@@ -74,13 +74,16 @@ class ValueAxis:
         self.log = window.log
         self.digits: Digits
         if self.log and self.high / self.low > 8:
-            self.ticks = [(value, brief(value)) for value in log_ticks(self.low, self.high)]
             self.digits = SignificantDigits(4)
         else:
-            step = nice_step((self.high - self.low) / TICKS)
-            written = tick_digits(step, max(abs(self.low), abs(self.high)))
-            self.ticks = [(value, written(value)) for value in multiples(step, self.low, self.high)]
-            self.digits = readout_digits(written, step)
+            self._step = nice_step((self.high - self.low) / TICKS)
+            self._written = tick_digits(self._step, max(abs(self.low), abs(self.high)))
+            self.digits = readout_digits(self._written, self._step)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        if isinstance(self.digits, SignificantDigits):
+            return [(value, brief(value)) for value in log_ticks(self.low, self.high)]
+        return [(value, self._written(value)) for value in multiples(self._step, self.low, self.high)]
 
 
 def suits_log(values: Sequence[float], sign: int, ratio: float = LOG_FROM) -> bool:

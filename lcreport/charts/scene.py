@@ -1,7 +1,9 @@
 """Positioned marks and labels, and the placing of labels so that none overlaps or leaves the picture."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, TypeAlias
 
@@ -48,8 +50,11 @@ class Box(Struct, frozen=True):
 
     def is_crossed_by(self, line: Sequence[XY]) -> bool:
         """For a line that runs from left to right."""
-        for (x1, y1), (x2, y2) in pairwise(line):
-            if x2 >= self.left and x1 <= self.right:
+        top, bottom = self.top, self.bottom
+        for (x1, y1), (x2, y2) in pairwise(line[max(0, bisect_left(line, (self.left,)) - 1) :]):
+            if x1 > self.right:
+                break
+            if x2 >= self.left and (y1 < bottom or y2 < bottom) and (y1 > top or y2 > top):
                 slope = (y2 - y1) / (x2 - x1) if x2 > x1 else 0.0
                 enters, leaves = y1 + slope * max(0.0, self.left - x1), y2 - slope * max(0.0, x2 - self.right)
                 if min(enters, leaves) < self.bottom and max(enters, leaves) > self.top:
@@ -66,6 +71,7 @@ class Label(Struct, frozen=True):
     box: Box
 
 
+@lru_cache(maxsize=4096)
 def label_at(text: str, x: float, y: float, anchor: Anchor = "start", role: str = "tick") -> Label:
     width = room_for(text)
     left = x - width * ANCHOR_SHARE[anchor]

@@ -1,6 +1,8 @@
 """Draw a scene as SVG. On a web page, roles are classes that follow light and dark; elsewhere they are literal."""
 
 from collections.abc import Mapping
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from svgwrite.base import BaseElement
@@ -24,11 +26,13 @@ class _Element(BaseElement):  # type: ignore[misc]
     def __init__(self, name: str, attributes: dict[str, str], text: str | None = None) -> None:
         self.elementname, self.attribs, self.text = name, attributes, text
         self.elements: list[Any] = []
+        self._xml: Any = None
 
     def get_xml(self) -> Any:
-        xml = super().get_xml()
-        xml.text = self.text
-        return xml
+        if self._xml is None:
+            self._xml = xml = super().get_xml()
+            xml.text = self.text
+        return self._xml
 
 
 def for_web(scene: Scene, attributes: dict[str, str], description: tuple[str, str] | None = None) -> str:
@@ -39,9 +43,16 @@ def for_web(scene: Scene, attributes: dict[str, str], description: tuple[str, st
     for role, outline in _outlines(scene):
         root.add(_Element("path", {"class": role, "d": outline}))
     for label in scene.labels:
-        place = {"class": f"{label.role} {label.anchor}", "x": f"{label.x:.0f}", "y": f"{label.y:.0f}"}
-        root.add(_Element("text", place, label.text))
+        root.elements.append(_web_text(label.text, round(label.x), round(label.y), label.role, label.anchor))
     return _markup(root)
+
+
+@lru_cache(maxsize=4096)  # most labels recur from card to card
+def _web_text(text: str, x: int, y: int, role: str, anchor: str) -> _Element:
+    classes = [name for name in (role, anchor) if name not in ("tick", "start")]
+    return _Element(
+        "text", {"x": str(x), "y": str(y)} | ({"class": " ".join(classes)} if classes else {}), text
+    )
 
 
 def for_print(scene: Scene) -> str:
@@ -90,7 +101,7 @@ def role_styles() -> str:
     """The CSS that gives the classes of `for_web` their look, in terms of the page's colour variables."""
     variables = {name: f"var(--{name})" for name in LIGHT}
     rules = {f"path.{role}": _properties(pen, variables) for role, pen in PENS.items()}
-    rules |= {f"text.{role}": {"fill": variables[ink]} for role, ink in INKS.items()}
+    rules |= {"text": {"fill": variables[INKS["tick"]]}, "text.note": {"fill": variables[INKS["note"]]}}
     rules |= {f"text.{anchor}": {"text-anchor": anchor} for anchor in ("middle", "end")}
     return "\n".join(
         f"{selector}{{{';'.join(f'{name}:{value}' for name, value in properties.items())}}}"
@@ -136,10 +147,9 @@ def _outlines(scene: Scene) -> list[tuple[str, str]]:
     for role, pen in PENS.items():
         if role in scene.lines or role in scene.rings:
             close = "z" if pen.fill else ""
-            parts = [
-                "M" + " ".join([f"{x:.1f} {y:.1f}" for x, y in line]) + (close if len(line) > 1 else "h.01")
-                for line in scene.lines.get(role, ())
-            ]
+            lines = scene.lines.get(role, ())
+            pattern = "".join([_pattern(len(line), close) for line in lines])
+            parts = [pattern % tuple(chain.from_iterable(chain.from_iterable(lines)))] if lines else []
             parts += [
                 f"M{x - r:.1f} {y:.1f}a{r} {r} 0 0 0 {2 * r} 0a{r} {r} 0 0 0 {-2 * r} 0z"
                 for x, y, r in scene.rings.get(role, ())
@@ -147,6 +157,12 @@ def _outlines(scene: Scene) -> list[tuple[str, str]]:
             if parts:
                 outlines.append((role, "".join(parts)))
     return outlines
+
+
+@lru_cache(maxsize=256)
+def _pattern(points: int, close: str) -> str:
+    """Formatting all of a path's numbers in one call is several times quicker than one by one."""
+    return "M" + " ".join(["%.1f %.1f"] * points) + (close if points > 1 else "h.01")
 
 
 def _view_box(scene: Scene) -> str:

@@ -28,6 +28,7 @@ def method(report: Report) -> dict[str, Any]:
         "firm_share": percent(size.FIRM_SHARE),
         "horizon": forecast.ADVICE_HORIZON,
         "helps": brief(forecast.HELPS_ABOVE),
+        "helps_at_least": brief(forecast.HELPS_AT_LEAST),
         "little": brief(forecast.LITTLE_BELOW),
         "hypothesis": HYPOTHESIS_BEYOND,
         "max_horizon": MAX_HORIZON,

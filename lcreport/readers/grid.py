@@ -110,12 +110,12 @@ class _Block:
             for position, name in enumerate(map(text_of, self.header))
             if heading(name).role in ("size", "step", "fold") and key_of(name) != "split"
         ]
-        summaries = {
-            index
-            for position in counters
-            for index, row in enumerate(self.rows)
-            if len(row) > position and isinstance(cell := row[position], str) and _SUMMARY.fullmatch(cell)
-        }
+        summaries = set()
+        for position in counters:
+            column = [row[position] if len(row) > position else None for row in self.rows]
+            words = {cell for cell in column if isinstance(cell, str)}
+            if found := set(filter(_SUMMARY.fullmatch, words)):
+                summaries |= {index for index, cell in enumerate(column) if isinstance(cell, str) and cell in found}
         totals = [index for index, row in enumerate(self.rows) if row[0] in _TOTALS]
         if totals == [len(self.rows) - 1]:
             summaries.update(totals)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lcreport.analysis.forecast import ADVICE_HORIZON
 from lcreport.analysis.iteration import MIN_POINTS
-from lcreport.analysis.next_step import FLAT
+from lcreport.analysis.size import FLAT_VERDICTS
 from lcreport.readings import (
     MAX_HORIZON,
     MIN_FORECAST_SIZES,
@@ -188,10 +188,10 @@ def _more_folds(curve: SizeReading) -> Step:
 def _larger_size(curve: SizeReading, forecast: Forecast) -> Step:
     size = outlook.rough_amount(curve, 2 * curve.points[-1].x)
     reachable = forecast.rows_to_target.value is not None
-    if curve.verdict in FLAT and forecast.more_data == "helps":
+    if curve.verdict in FLAT_VERDICTS and forecast.more_data == "helps":
         reason = "The measured tail is flat, yet the curve's earlier course suggests further gains."
     elif reachable:
-        reason = "The target may be within reach, but the expected gain is too small to plan on."
+        reason = "The target may be within reach, but the gain is too small or too uncertain to plan on."
     elif curve.verdict is Verdict.STILL_LEARNING:
         reason = "Validation is still improving, so it is too early to judge the model's capacity."
         if curve.target_status == "missed":
@@ -199,5 +199,5 @@ def _larger_size(curve: SizeReading, forecast: Forecast) -> Step:
                 f"Validation is still improving, but too slowly to expect the target within {MAX_HORIZON}×."
             )
     else:
-        reason = "The gap may close with more data, but the expected gain is too small to plan on."
+        reason = "The gap may close with more data, but the gain is too small or too uncertain to plan on."
     return Step(f"One run at {size}", f"{reason} One run at {size} would test that.")

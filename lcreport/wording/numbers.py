@@ -2,6 +2,7 @@
 
 import datetime
 import math
+from functools import lru_cache
 
 from lcreport.curves import Stat
 
@@ -101,6 +102,7 @@ def brief(value: float, figures: int = 3, *, pad: bool = False) -> str:
     return (text + suffix).replace("-", MINUS)
 
 
+@lru_cache(maxsize=4096)
 def whole(value: float) -> str:
     """A size or a step, in full."""
     if value == round(value) and abs(value) < 1e15:
