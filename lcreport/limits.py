@@ -1,7 +1,7 @@
 """Sizes past which an input is refused, set well above what teams bring."""
 
 FILE_BYTES = 512 * 2**20
-UNPACKED_BYTES = 1024 * 2**20  # of an .npz, .xlsx, .parquet or a PDF's attachment
+UNPACKED_BYTES = 1024 * 2**20  # of an .npz, .xlsx, .parquet or a saved report
 NESTING = 32  # of JSON values and of folders
 STEPS = 20_000_000  # in one series of an iteration curve
 SIZES = 10_000  # points of a size or parameter curve

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from lcreport import codec, limits
-from lcreport.errors import InputError
+from lcreport.errors import InputError, OutputError
 from lcreport.report import Report
 from lcreport.soundness import flaws
 from lcreport.version import FORMAT
@@ -22,6 +22,14 @@ if TYPE_CHECKING:
 
 REPORT_ATTACHMENT = "report.json"
 SITE_MARKER = ".lcreport-site"
+# pypdf's own limits are below what a long log, or a large review's sources, take.
+_PDF_LIMITS: dict[str, Any] = {
+    "maximum_declared_stream_length": limits.UNPACKED_BYTES,
+    "zlib_maximum_output_length": limits.UNPACKED_BYTES,
+    "stream_decoding_work_maximum_length": 2 * limits.UNPACKED_BYTES,
+    "embedded_files_maximum_output_length": 4 * limits.UNPACKED_BYTES,
+    "embedded_files_maximum_count": 100 * limits.MODELS,
+}
 
 
 class NotAReport(InputError):
@@ -70,11 +78,21 @@ def reports_in(folder: Path) -> list[Path]:
 
 def read_bytes(path: Path) -> bytes:
     try:
-        if path.stat().st_size > limits.FILE_BYTES:
-            raise InputError(f"{path.name}: larger than the limit of {limits.FILE_BYTES // 2**20} MB.")
+        if path.stat().st_size > limits.UNPACKED_BYTES:
+            raise InputError(f"{path.name}: larger than the limit of {limits.UNPACKED_BYTES // 2**20} MB.")
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path.name}: cannot be read: {error.strerror}.") from None
+
+
+def stored_form(report: Report) -> bytes:
+    """The JSON of a report. One too large to open again is not written."""
+    data = codec.encode(report) + b"\n"
+    if len(data) > limits.UNPACKED_BYTES:
+        raise OutputError(
+            f"The report's data is over {limits.UNPACKED_BYTES >> 20:,} MB, the limit. Split the review."
+        )
+    return data
 
 
 def is_pdf(data: bytes) -> bool:
@@ -121,7 +139,8 @@ def opened_pdf(data: bytes, name: str) -> Iterator["PdfReader"]:
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
-        yield pypdf.PdfReader(io.BytesIO(data))
+        with pypdf.apply_configuration(**_PDF_LIMITS):
+            yield pypdf.PdfReader(io.BytesIO(data))
     except InputError:
         raise
     except Exception as error:

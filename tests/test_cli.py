@@ -47,6 +47,7 @@ def test_one_bad_input_does_not_hide_the_good_ones(cli):
         [FIVE, "--sigma", "two"],
         [FIVE, "--date", "4 Jan"],
         [FIVE, "--column", "val"],
+        [FIVE, "--column", "val=vall_score"],
         [FIVE, "--fail-on", "everything"],
         [FIVE, "--baseline", FIVE],
         [FIVE, "--accent", "red}"],

@@ -49,7 +49,9 @@ def runs_away(finite: Series, trend: Trend, sign: int, side: Side) -> Divergence
     """A loss that falls below zero ever faster has no minimum: the objective is broken, not being learnt."""
     if sign > 0 or len(trend.y) < SMOOTHED_FROM:
         return None
-    start, middle, end = np.interp([trend.x[0], (trend.x[0] + trend.x[-1]) / 2, trend.x[-1]], trend.x, trend.y)
+    start, middle, end = np.interp(
+        [trend.x[0], (trend.x[0] + trend.x[-1]) / 2, trend.x[-1]], trend.x, trend.y
+    )
     gone = -EXPLOSION * abs(start)
     if start == 0 or end >= EXPLOSION * gone or middle - end <= start - middle:
         return None

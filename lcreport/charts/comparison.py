@@ -11,6 +11,8 @@ from lcreport.readings import IterationReading, Reading, SizeReading
 from lcreport.wording.numbers import compact, percent
 from lcreport.wording.text import capitalised, counted
 
+ROOM_PER_MODEL = 13  # about a row of the table beside it
+
 
 def comparison_chart(curves: Sequence[Reading]) -> Chart:
     """`curves` are in order of rank."""
@@ -23,7 +25,8 @@ def comparison_chart(curves: Sequence[Reading]) -> Chart:
     legend += [("field", counted(len(curves) - LEADERS, "other"))] * (len(curves) > LEADERS)
     shares_target = len({curve.target for curve in curves}) == 1
     window.open_if_flat()
-    plot = Plot(window, first.metric, legend + (join_target(window, first) if shares_target else []))
+    taller = ROOM_PER_MODEL * max(0, len(curves) - 2 * LEADERS)
+    plot = Plot(window, first.metric, legend + (join_target(window, first) if shares_target else []), taller)
 
     ends = min(trace[0].x for trace in traces), max(trace[-1].x for trace in traces)
     if isinstance(first, IterationReading):

@@ -15,6 +15,7 @@ LIGHT = {
     "purple": "#7d45a8",
     "ochre": "#946a00",
     "teal": "#0e7c8c",
+    "rose": "#b0336f",
 }
 DARK = {
     "paper": "#14181f",
@@ -29,6 +30,7 @@ DARK = {
     "purple": "#c9a0ee",
     "ochre": "#e2b64e",
     "teal": "#5cc8d8",
+    "rose": "#f291c0",
 }
 TEXT_CONTRAST = 4.5
 
@@ -61,7 +63,7 @@ PENS = {
     "train": Pen("train", 1.7, "5.5 3"),
     "val": Pen("val", 2),
     "forecast": Pen("val", 1.9, "0.1 4.2", cap="round"),
-    "rank-6": Pen("ink", 1.5, "7 2 1.5 2 1.5 2"),
+    "rank-6": Pen("rose", 1.7, "7 2 1.5 2 1.5 2"),
     "rank-5": Pen("teal", 1.8, "13 4"),
     "rank-4": Pen("ochre", 1.8, "8 2.5 2 2.5"),
     "rank-3": Pen("purple", 2, "2 2.5"),

@@ -14,7 +14,7 @@ from lcreport.wording.text import capitalised
 
 WIDTH = 440
 PLOT_TOP, PLOT_BOTTOM = 20, 210
-LEGEND_TOP = 260
+LEGEND_DROP = 50
 LEGEND_ROW = 15
 SWATCH = 21
 INSET = 7  # keeps the first and last dots inside the frame
@@ -28,13 +28,15 @@ class Chart(NamedTuple):
 
 
 class Plot:
-    def __init__(self, window: Window, metric: str, legend: Sequence[tuple[str, str]]) -> None:
+    def __init__(
+        self, window: Window, metric: str, legend: Sequence[tuple[str, str]], taller: float = 0
+    ) -> None:
         self.scene = scene = Scene(WIDTH, 0)
         self.axis = axis = ValueAxis(window)
         self.digits = axis.digits
         ticks = axis.ticks()
         left = max((room_for(text) for _, text in ticks), default=0) + 8
-        self.frame = scene.frame = frame = Box(round(left), PLOT_TOP, WIDTH - 2, PLOT_BOTTOM)
+        self.frame = scene.frame = frame = Box(round(left), PLOT_TOP, WIDTH - 2, PLOT_BOTTOM + taller)
         self.y = Scale(axis.low, axis.high, frame.bottom, frame.top, log=axis.log)
         for value, text in ticks:
             y = self.y(value)
@@ -176,7 +178,7 @@ class Plot:
 
     def _legend(self, entries: Sequence[tuple[str, str]]) -> None:
         scene = self.scene
-        x, y = 1.0, float(LEGEND_TOP)
+        x, y = 1.0, self.frame.bottom + LEGEND_DROP
         for role, text in entries:
             width = SWATCH + 4 + room_for(text)
             if x + width > WIDTH - 1:

@@ -4,14 +4,13 @@ import datetime
 import hashlib
 from collections.abc import Sequence
 
-from lcreport import codec
 from lcreport.errors import OutputError
 from lcreport.outputs.typesetting import Attached, typeset
 from lcreport.pages.review import review_page
 from lcreport.pages.theme import Theme
 from lcreport.readers import SourceFile
 from lcreport.report import Report
-from lcreport.saved import REPORT_ATTACHMENT
+from lcreport.saved import REPORT_ATTACHMENT, stored_form
 
 LOGO_ATTACHMENT = "logo"  # and its suffix
 CSS_ATTACHMENT = "style.css"
@@ -19,9 +18,7 @@ SOURCE_PREFIX = "source-"
 
 
 def pdf_of(report: Report, theme: Theme, sources: Sequence[SourceFile] = ()) -> bytes:
-    attached = [
-        Attached(REPORT_ATTACHMENT, codec.encode(report) + b"\n", "Data", "The measurements and results")
-    ]
+    attached = [Attached(REPORT_ATTACHMENT, stored_form(report), "Data", "The measurements and results")]
     # With these, `verify` can set the same pages again.
     if theme.logo:
         attached.append(

@@ -7,6 +7,7 @@ import io
 import logging
 import re
 import warnings
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from importlib.resources import files
@@ -17,6 +18,8 @@ from lcreport.wording.text import listed, spelt
 
 PAGE_HASHES = "LCRP_PageHashes"  # keys of our own in the PDF's catalogue
 OWN_TEMPLATES = "LCRP_OwnTemplates"
+
+LARGE_ATTACHMENT = 2**21
 
 _FONTS = ("lcreport:SourceSans3-Regular.ttf", "lcreport:SourceSans3-Semibold.ttf")
 _NO_PANGO = (
@@ -136,6 +139,11 @@ def _finish(pdf: Any, own_templates: bool) -> None:
         drawing = b"\n".join(item if isinstance(item, bytes) else _as_bytes(item) for item in content.stream)
         content.stream = [drawing]
         hashes.append(pydyf.String(hashlib.sha256(drawing).hexdigest()))
+    for attachment in (item for item in pdf.objects if isinstance(item, pydyf.Stream)):
+        # pydyf's own level, 9, takes twenty times as long on a long log's figures, to save a tenth.
+        if attachment.extra.get("Type") == "/EmbeddedFile" and len(attachment.stream[0]) > LARGE_ATTACHMENT:
+            attachment.stream, attachment.compress = [zlib.compress(attachment.stream[0], 1)], False
+            attachment.extra["Filter"] = "/FlateDecode"
     pdf.catalog[PAGE_HASHES] = hashes
     pdf.catalog[OWN_TEMPLATES] = "true" if own_templates else "false"
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from lcreport import codec
+from lcreport import saved
 from lcreport.errors import OutputError, SettingsError
 from lcreport.outputs.files import refuse_inputs, safe_name, write_all
 from lcreport.pages.theme import Theme, load_theme
@@ -48,14 +48,10 @@ def write_report(
     write_all(files)
 
 
-def json_of(report: Report) -> bytes:
-    return codec.encode(report) + b"\n"
-
-
 def _content(report: Report, path: Path, theme: Theme, failures: Sequence[str] | None) -> bytes:
     suffix = path.suffix.lower()
     if suffix == ".json":
-        return json_of(report)
+        return saved.stored_form(report)
     if suffix == ".md":
         from lcreport.outputs.markdown import markdown_of
 

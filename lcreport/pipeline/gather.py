@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from lcreport import limits, readers, saved
 from lcreport.curves import Absent, Curve, ParameterCurve, Source
-from lcreport.errors import InputError
+from lcreport.errors import InputError, SettingsError
 from lcreport.metrics import identify
 from lcreport.project import DeclaredModel, Project
 from lcreport.readers import Found, SourceFile
@@ -38,6 +38,7 @@ class Gathered:
         self.sources: dict[str, Source] = {}
         self.files: dict[str, SourceFile] = {}
         self.skipped: list[tuple[str, str]] = []
+        self.columns: dict[str, bool] = {}
 
     def entry(self, name: str) -> Entry:
         if name not in self.entries:
@@ -63,6 +64,10 @@ class Gathered:
             self.sources[file.name] = Source(file.name, file.sha256)
             self.files[file.name] = file
         self.skipped += found.skipped
+        if found.curves:
+            self.columns |= {
+                name: seen or self.columns.get(name, False) for name, seen in found.columns.items()
+            }
         return found
 
 
@@ -98,6 +103,8 @@ def gather(inputs: Sequence[Input], project: Project | None, given: Mapping[str,
                 _add_report(gathered, saved.load(item))
             except InputError as error:
                 gathered.add([], [Absent(item.stem, "error", str(error))])
+    if unseen := [name for name, seen in gathered.columns.items() if not seen]:
+        raise SettingsError(f"No input has the column '{unseen[0]}' that --column names. Check its spelling.")
     return gathered
 
 

@@ -31,6 +31,7 @@ class Found:
     absent: list[Absent] = field(default_factory=list)
     sources: list[SourceFile] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # name, reason
+    columns: dict[str, bool] = field(default_factory=dict)  # whether each that --column names was seen
 
 
 class Unreadable(InputError):

@@ -7,18 +7,16 @@ from dataclasses import replace as changed
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from lcreport import limits
-from lcreport.curves import Absent, Curve, Note
+from lcreport.curves import Absent, Curve
 from lcreport.progress import tracked
 from lcreport.readers import formats, names
 from lcreport.readers.copies import without_copies
 from lcreport.readers.found import Found, NoCurve, SourceFile, Unreadable
+from lcreport.readers.headings import key_of
 from lcreport.readers.inputs import Input, absolute, base_name, is_folder, list_inputs
 from lcreport.readers.layout import Layout
 from lcreport.readers.logs import Log, logs_of
-from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.request import Request
 from lcreport.readers.runs import Origin, joined, named, sided
 from lcreport.readers.source import Source
@@ -194,7 +192,10 @@ class _Reading:
             self._choose_curves()
         kept, copies = without_copies(self.curves)
         found = self.found
-        found.curves = [self._with_unmatched(curve) for curve in named(kept)]
+        found.curves = named(kept)
+        found.columns = {
+            name: key_of(name) not in self.request.unmatched for name in self.request.settings.column.values()
+        }
         if len({curve.name for curve in found.curves}) > limits.MODELS:
             message = f"The inputs hold {_TOO_MANY}"
             found.curves, found.absent = [], [*found.absent, Absent("All inputs", "error", message)]
@@ -203,12 +204,6 @@ class _Reading:
         found.skipped = [pair for pair in dict([*found.skipped, *copies]).items() if pair[0] not in self.used]
         self.used.update(name for name, _ in copies)
         return found
-
-    def _with_unmatched(self, curve: Curve) -> Curve:
-        if not self.request.unmatched:
-            return curve
-        text = f"No input has the column {listed(map(quoted, self.request.unmatched.values()))} that --column names."
-        return replace(curve, notes=(*curve.notes, Note("column_not_found", text)))
 
 
 def _place(origin: Origin) -> str:

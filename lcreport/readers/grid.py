@@ -115,7 +115,9 @@ class _Block:
             column = [row[position] if len(row) > position else None for row in self.rows]
             words = {cell for cell in column if isinstance(cell, str)}
             if found := set(filter(_SUMMARY.fullmatch, words)):
-                summaries |= {index for index, cell in enumerate(column) if isinstance(cell, str) and cell in found}
+                summaries |= {
+                    index for index, cell in enumerate(column) if isinstance(cell, str) and cell in found
+                }
         totals = [index for index, row in enumerate(self.rows) if row[0] in _TOTALS]
         if totals == [len(self.rows) - 1]:
             summaries.update(totals)

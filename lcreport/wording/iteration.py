@@ -70,7 +70,8 @@ def checkpoints(curve: IterationReading, patience: int, digits: Digits) -> str |
             if stop.best.x == best.x
             else f"{step(curve, stop.best.x)} ({digits(stop.best.y)})"
         )
-        stopping += f"have ended at {step(curve, stop.x)}, kept {kept} and saved {stop.saves:.0%} of the run."
+        saved = "over 99%" if stop.saves > 0.99 else f"{stop.saves:.0%}"
+        stopping += f"have ended at {step(curve, stop.x)}, kept {kept} and saved {saved} of the run."
     return f"{text} Picked as the best of {len(curve.val.finite().x):,}, it is optimistic. {stopping}"
 
 

@@ -9,13 +9,11 @@ import numpy as np
 import pytest
 
 import lcreport
-from lcreport.charts.plot import PLOT_BOTTOM
 from lcreport.charts.scene import Box
 from lcreport.charts.svg import for_file
 from lcreport.pages.comparison import comparison_cards
 from lcreport.pages.review import all_cards
 
-LEGEND_BELOW = PLOT_BOTTOM + 10
 LINES = (
     "train",
     "val",
@@ -99,7 +97,7 @@ def test_charts_are_finite_framed_and_legible(kind, seed):
         picture = Box(0, 0, scene.width, scene.height)
         for role, lines in scene.lines.items():
             for x, y in (point for line in lines for point in line):
-                room = scene.frame if role in LINES and y < LEGEND_BELOW else picture
+                room = scene.frame if role in LINES and y < scene.frame.bottom + 10 else picture
                 assert room.left - 0.01 <= x <= room.right + 0.01, (card.name, role)
                 assert room.top - 0.01 <= y <= room.bottom + 0.01, (card.name, role)
         assert not [label.text for label in scene.labels if not picture.holds(label.box)], card.name

@@ -114,3 +114,9 @@ def test_without_pango_the_html_is_still_written(cli, monkeypatch):
     assert (result.code, result.out) == (2, "")
     assert "apt install libpango" in result.err
     assert [path.name for path in Path().iterdir()] == ["r.html"]
+
+
+def test_a_long_log_comes_back_whole_from_its_pdf(tmp_path):
+    values = [1 / step for step in range(1, 150_000)]
+    lcreport.build(lcreport.iteration_curve(values)).write(tmp_path / "r.pdf")
+    assert lcreport.read(tmp_path / "r.pdf")[0].train.y.tolist() == values

@@ -171,3 +171,15 @@ def test_a_styled_report_verifies_and_custom_templates_are_asked_for(cli):
 def test_a_file_that_is_no_report_exits_2(cli, archive):
     Path("cut.pdf").write_bytes((archive / "r.pdf").read_bytes()[:5000])
     assert [cli("verify", path).code for path in (FIVE, "cut.pdf", "absent.pdf", ".")] == [2] * 4
+
+
+def test_pages_that_another_typesetter_broke_elsewhere_are_not_called_forged(cli, monkeypatch):
+    from lcreport.outputs import pdf
+
+    page_of = pdf.review_page
+    with monkeypatch.context() as patch:
+        patch.setattr("weasyprint.pdf.VERSION", "99.0")
+        patch.setattr(pdf, "review_page", lambda *a, **k: page_of(*a, **k).replace("8.6pt/1.3", "8.6pt/2.5"))
+        cli("build", FIVE, "-o", "later.pdf")
+    result = cli("verify", "later.pdf")
+    assert (result.code, "it was set with WeasyPrint 99.0" in result.out) == (0, True), result.out

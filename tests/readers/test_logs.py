@@ -1,5 +1,6 @@
 """Iteration curves from tables and JSON."""
 
+import json
 from types import SimpleNamespace
 
 import numpy as np
@@ -265,3 +266,10 @@ def test_an_object_that_is_no_curve():
 def test_an_infinite_step_among_attempts_is_left_out(found):
     curves = found("step,loss\n3,1\n0,1\ninf,4\ninf,4\n9,1\n", keep_attempts=True).curves
     assert all(np.isfinite(curve.train.x).all() for curve in curves)
+
+
+def test_a_long_trainer_state_is_read_in_batches_to_the_same_end(curve):
+    history = [{"step": step, "loss": 1 / step, "eval_loss": 2 / step} for step in range(1, 30_001)]
+    history.append({"step": 30_000, "train_loss": 0.5, "train_runtime": 9.0})
+    found = curve(json.dumps({"log_history": history}), "trainer_state.json")
+    assert (len(found.train.x), found.train.y[-1], found.val.y[0]) == (30_000, 1 / 30_000, 2)

@@ -230,7 +230,6 @@ def test_column_settles_what_names_cannot(curve, error):
     point = curve(content, column={"size": "A", "train": "b", "val": "c"}).points[-1]
     assert (point.x, point.train.mean, point.val.mean) == (1.5, 0.8, 0.6)
     assert curve("size,val,test\n1,.5,.1\n2,.6,.2", column={"val": "test"}).points[0].val.mean == 0.1
-    assert curve(LONG, column={"val": "tset"}).notes[0].code == "column_not_found"
     with pytest.raises(SettingsError, match="Did you mean 'size'"):
         curve(LONG, column={"sise": "a"})
 

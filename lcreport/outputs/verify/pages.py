@@ -16,7 +16,7 @@ from lcreport.outputs.verify.findings import Check
 from lcreport.pages.theme import LOGO_TYPES, Logo, Theme
 from lcreport.report import Report
 from lcreport.version import VERSION
-from lcreport.wording.text import counted, spelt
+from lcreport.wording.text import counted, listed, spelt
 
 CONTEXT = 4  # words
 _FIGURE = re.compile(rb"/Figure\s*<<.*?\bEMC\b", re.S)
@@ -24,8 +24,9 @@ _VERTEX = re.compile(rb"([-\d.]+) ([-\d.]+) [ml]\b")
 
 
 class _Shown(NamedTuple):
-    """What a PDF shows. Page breaks may fall elsewhere on another machine, so each item carries its page."""
+    """What a PDF shows, each item with its page."""
 
+    typesetter: str  # the library and the fonts, which decide where lines and pages break
     words: list[tuple[str, int]]
     charts: list[tuple[list[tuple[float, float]], int]]
 
@@ -59,10 +60,16 @@ def check_pages(data: bytes, name: str, report: Report, templates: Path | None) 
             again = pdf_of(report, theme)
     except OutputError as error:
         return [intact, Check(subject, skipped=str(error))]
-    return [
-        intact,
-        Check(subject, [] if again == data else _differences(_shown(data, name), _shown(again, name))),
-    ]
+    if again == data:
+        return [intact, Check(subject)]
+    found, expected = _shown(data, name), _shown(again, name)
+    differences = _differences(found, expected)
+    if differences and found.typesetter != expected.typesetter:
+        reason = (
+            f"it was set with {found.typesetter}, and here they come out otherwise with {expected.typesetter}"
+        )
+        return [intact, Check(subject, skipped=reason)]
+    return [intact, Check(subject, differences)]
 
 
 def _drawings(pdf: Any) -> list[bytes]:
@@ -105,9 +112,17 @@ def _embedded_theme(pdf: Any, templates: Path | None) -> Theme:
     return Theme(next(logos, None), css, templates)
 
 
+def _typesetter(pdf: Any) -> str:
+    fonts = [
+        font.get_object() for page in pdf.pages[:1] for font in page["/Resources"].get("/Font", {}).values()
+    ]
+    names = {str(font.get("/BaseFont")).partition("+")[2] for font in fonts}
+    return listed([str(pdf.metadata and pdf.metadata.producer), *sorted(names)])
+
+
 def _shown(data: bytes, name: str) -> _Shown:
-    shown = _Shown([], [])
     with saved.opened_pdf(data, name) as pdf:
+        shown = _Shown(_typesetter(pdf), [], [])
         for number, (page, drawing) in enumerate(zip(pdf.pages, _drawings(pdf), strict=True), 1):
             shown.words.extend((word, number) for word in page.extract_text().split())
             for figure in _FIGURE.findall(drawing):

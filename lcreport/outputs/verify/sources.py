@@ -29,12 +29,12 @@ def check_originals(report: Report, folder: Path | None) -> Check:
 def check_attached(data: bytes, name: str, report: Report) -> list[Check]:
     recorded = {attachment_name(source.name): source for source in report.sources}
     with saved.opened_pdf(data, name) as pdf:
-        attached = {key: pdf.attachments[key] for key in pdf.attachments if key.startswith(SOURCE_PREFIX)}
+        files = (file for file in pdf.attachment_list if file.name.startswith(SOURCE_PREFIX))
+        attached = [(file.name, hashlib.sha256(file.content).hexdigest()) for file in files]
     differences = [
         f"{key}: does not match a recorded SHA-256."
-        for key, contents in attached.items()
-        if key not in recorded
-        or any(hashlib.sha256(item).hexdigest() != recorded[key].sha256 for item in contents)
+        for key, found in attached
+        if key not in recorded or found != recorded[key].sha256
     ]
     return [Check(counted(len(attached), "attached source file"), differences)] if attached else []
 

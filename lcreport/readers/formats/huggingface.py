@@ -1,6 +1,24 @@
 """Hugging Face's trainer_state.json, and its log_history saved on its own."""
 
+from collections.abc import Iterator
 from typing import Any
+
+import msgspec
+
+BATCH = 20_000
+
+
+class _State(msgspec.Struct):
+    log_history: list[msgspec.Raw]
+
+
+def long_history(text: str) -> Iterator[list[dict[str, Any]]]:
+    """The history a batch at a time, so that its records are never all objects at once."""
+    records = msgspec.json.decode(text, type=_State).log_history
+    # Counted from the end, so that the closing records share one batch.
+    for end in reversed(range(len(records), 0, -BATCH)):
+        batch = b"[" + b",".join(records[max(0, end - BATCH) : end]) + b"]"
+        yield curve_records(msgspec.json.decode(batch, type=list[dict[str, Any]]))
 
 
 def curve_records(data: Any) -> Any:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -18,6 +19,7 @@ from lcreport.readers.request import Request
 from lcreport.readers.source import CUT_SHORT, HEAD_BYTES, Source, batches
 from lcreport.readers.table import Table, from_records
 
+LONG = 2**20  # characters, from which records are read in batches
 _LINES = msgspec.json.Decoder(dict[str, Any])
 _LONE_SURROGATE = re.compile(r"\\ud[89ab]\w\w(?!\\ud[c-f])|(?<!\\ud[89ab]\w\w)\\ud[c-f]\w\w", re.IGNORECASE)
 _TOO_DEEP = "its values are nested too deeply. Save a flatter file."
@@ -29,6 +31,10 @@ def parse(source: Source) -> Iterator[Table | Log | Curve | Absent]:
         raise NoCurve("its first keys name no score")
     text = source.text()
     text = text if "\n" in text else text.replace("\r", "\n")
+    if len(text) > LONG and "log_history" in keys:
+        with suppress(msgspec.DecodeError, RecursionError):  # the careful way below finds the cause
+            yield Table(from_records(huggingface.long_history(text)))
+            return
     try:
         if _is_lines(text, source.suffix):
             yield from _parse_lines(text, source.request)
@@ -104,7 +110,7 @@ def _parse_lines(text: str, request: Request) -> Iterator[Table | Absent]:
     last = text[text.rfind("\n") + 1 :]
     cut = last.lstrip().startswith("{") and not _is_json(last)
     records = _records(text, len(text) - len(last) * cut)
-    if len(text) < 2**20:
+    if len(text) < LONG:
         items = tables_in(huggingface.curve_records([r for batch in records for r in batch]), request)
     else:
         items = [Table(from_records(records))]

@@ -1,6 +1,7 @@
 """MLflow's SQLite database, opened read-only."""
 
 import sqlite3
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
@@ -17,9 +18,9 @@ _RUNS = """
     SELECT run_uuid, COALESCE((SELECT value FROM tags WHERE run_uuid = runs.run_uuid AND key = 'mlflow.runName'), name)
     FROM runs WHERE lifecycle_stage != 'deleted' ORDER BY start_time, run_uuid
 """
-# NaN is stored as 0, with is_nan set.
+# NaN is stored as 0, with is_nan set. SQLite has no NaN, but 9e999 is infinite, which is read alike.
 _METRICS = """
-    SELECT key, CAST(timestamp AS REAL), CASE WHEN is_nan THEN NULL ELSE CAST(value AS REAL) END, CAST(step AS REAL)
+    SELECT key, IFNULL(timestamp + 0.0, 0), IIF(is_nan, 9e999, IFNULL(value + 0.0, 9e999)), IFNULL(step + 0.0, 0)
     FROM metrics WHERE run_uuid = ?
 """
 
@@ -43,9 +44,9 @@ def _runs(database: sqlite3.Connection, source: Source) -> Iterator[Log]:
     if not {"runs", "metrics", "tags"} <= tables:
         raise NoCurve("it is a database, but not MLflow's. Export the curve as CSV.")
     for run, name in database.execute(_RUNS).fetchall():
-        rows = defaultdict(list)
-        for row in database.execute(_METRICS, (run,)):
-            rows[str(row[0])].append(row[1:])
-        tags = [tag_of(key, np.array(rows[key], dtype=float), source) for key in sorted(rows)]
+        rows: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        for key, *figures in database.execute(_METRICS, (run,)):
+            rows[str(key)].fromlist(figures)
+        tags = [tag_of(key, np.frombuffer(rows.pop(key)).reshape(-1, 3), source) for key in sorted(rows)]
         if any(len(tag.track) > 1 for tag in tags):
             yield Log(tags, Facts(name=str(name or str(run)[:8])), identity=str(run)[:8], needs_steps=True)
