@@ -3,6 +3,8 @@
 python benchmarks/changes.py
 """
 
+import datetime
+
 import numpy as np
 from forecast_data import curve_of, load_runs
 
@@ -24,7 +26,7 @@ def status(run, drop):
         )
         for folds, less in ((FIRST, 0), (SECOND, drop))
     )
-    return change_since(recall(then, now.lead_curve), now.lead_curve, Rules().sigma).status
+    return change_since(recall(then, datetime.date.min, now.lead_curve), now.lead_curve, Rules().sigma).status
 
 
 if __name__ == "__main__":

@@ -40,7 +40,11 @@ def orient(curve: C, settings: ModelSettings) -> C:
     negated = is_loss and len(values) > 0 and values.max() <= 0 and values.min() < 0
     higher = settings.higher_is_better
     if negated:
-        curve, values, higher = _negate(curve), -values, False
+        curve, values, higher = (
+            _scaled(curve, train=1.0 if curve.train_metric else -1.0, val=-1.0),
+            -values,
+            False,
+        )
         notes.append(Note("sign_flipped", f"Negated scores are shown as positive {metric.name}."))
     if is_loss and target is not None:
         target = abs(target)
@@ -51,8 +55,13 @@ def orient(curve: C, settings: ModelSettings) -> C:
         notes.append(_direction_note(higher))
 
     unit = _unit(metric, values)
-    if metric.unit_scale and target is not None and len(values):
-        scaled = _on_scale(target, unit, metric, values)
+    if metric.unit_scale and higher and (factor := _training_factor(curve, unit)) != 1:
+        curve = _scaled(curve, train=factor, val=1.0)
+        notes.append(
+            Note("training_rescaled", f"Training is multiplied by {factor:g}, to the scale of validation.")
+        )
+    if is_share(metric) and (metric.unit_scale or metric.name == "MAPE" or unit) and target and len(values):
+        scaled = _on_scale(target, values, higher)
         if scaled != target:
             text = f"The target {target:g} is read as {scaled:g}, on the scale of the scores."
             notes.append(Note("target_rescaled", text))
@@ -69,7 +78,7 @@ def orient(curve: C, settings: ModelSettings) -> C:
         target=target,
         target_label=settings.target_label or curve.target_label,
         tolerance=settings.tolerance or curve.tolerance or _tolerance(curve, unit, values, higher),
-        bounds=_bounds(metric, unit, values),
+        bounds=_bounds(metric, unit, values, higher),
         notes=tuple(dict.fromkeys((*curve.notes, *notes))),
     )
 
@@ -99,21 +108,20 @@ def _values(curve: Curve) -> Floats:
     return np.array([point.val.mean for point in curve.points])
 
 
-def _negate(curve: C) -> C:
-    def stat(side: Stat) -> Stat:
-        return Stat(0.0 - side.mean, side.sd, side.scores and tuple(0.0 - score for score in side.scores))
+def _scaled(curve: C, *, train: float, val: float) -> C:
+    def stat(side: Stat, factor: float) -> Stat:
+        if side.scores:
+            return Stat.of([factor * score + 0.0 for score in side.scores])
+        return Stat(factor * side.mean + 0.0, side.sd and abs(factor) * side.sd)
 
-    def series(side: Series | None) -> Series | None:
-        return side and Series(side.x, 0.0 - side.y)
+    def series(side: Series | None, factor: float) -> Series | None:
+        return side and Series(side.x, factor * side.y + 0.0)
 
-    both = curve.train_metric is None
     if isinstance(curve, IterationCurve):
-        return replace(curve, val=series(curve.val), train=series(curve.train) if both else curve.train)
+        return replace(curve, val=series(curve.val, val), train=series(curve.train, train))
     points: Sequence[Point[Any]] = curve.points
-    flipped = (
-        replace(p, val=stat(p.val), train=stat(p.train) if p.train and both else p.train) for p in points
-    )
-    return replace(curve, points=tuple(flipped))
+    scaled = (replace(p, val=stat(p.val, val), train=p.train and stat(p.train, train)) for p in points)
+    return replace(curve, points=tuple(scaled))
 
 
 def _rises(values: Floats) -> bool:
@@ -144,12 +152,30 @@ def _unit(metric: Metric, values: Floats) -> float | None:
     return 1.0 if metric.name == "Error" and values.min() >= 0 and 0.1 <= top <= 1 else None
 
 
-def _on_scale(target: float, unit: float | None, metric: Metric, values: Floats) -> float:
-    if unit == 1 and 1 < target <= 100 and metric.high is not None:
-        return target / 100
-    if unit == 100 and metric.higher_is_better and 0 < target <= 1 and values.max() > 10:
-        return round(target * 100, 10)
-    return target
+def is_share(metric: Metric) -> bool:
+    """Whether people write this metric both as a fraction and in percent."""
+    return metric.unit_scale or metric.name in ("MAPE", "Score", "Error", "Value")
+
+
+def _on_scale(target: float, values: Floats, higher: bool) -> float:
+    """A target of 90 for scores up to 1, or of 0.9 for percentages: take the reading that is nearer in ratio."""
+    best = float(values.max() if higher else values.min())
+    if not 0 < target <= 100 or best > 100 or (target > 1) == (best > 1):
+        return target
+    other = float(f"{target * (100 if best > 1 else 0.01):.12g}")
+    return other if best <= 0 or abs(math.log(other / best)) < abs(math.log(target / best)) else target
+
+
+def _training_factor(curve: Curve, unit: float | None) -> float:
+    """Training as a fraction beside validation in percent, or the reverse, is common in logs."""
+    if isinstance(curve, IterationCurve):
+        training = curve.train.finite().y if curve.train and curve.val else np.empty(0)
+    else:
+        training = np.array([point.train.mean for point in curve.points if point.train])
+    if curve.train_metric or unit is None or not len(training):
+        return 1.0
+    top = float(training.max())
+    return 100.0 if unit == 100 and 0 < top <= 1 else 0.01 if unit == 1 and 10 < top <= 100 else 1.0
 
 
 def _tolerance(curve: Curve, unit: float | None, values: Floats, higher: bool) -> float:
@@ -160,7 +186,9 @@ def _tolerance(curve: Curve, unit: float | None, values: Floats, higher: bool) -
     return RELATIVE_TOLERANCE * float(abs(level) or np.abs(values).mean()) or UNIT_TOLERANCE
 
 
-def _bounds(metric: Metric, unit: float | None, values: Floats) -> tuple[float | None, float | None]:
+def _bounds(
+    metric: Metric, unit: float | None, values: Floats, higher: bool
+) -> tuple[float | None, float | None]:
     """Where forecasts may lie. A bound that the measurements themselves cross is no bound."""
     if not len(values):
         return None, None
@@ -171,6 +199,8 @@ def _bounds(metric: Metric, unit: float | None, values: Floats) -> tuple[float |
         low = 0.0
     elif metric.name == "Value" and unit:
         low, high = 0.0, 1.0
+    elif metric.higher_is_better is None:  # what heads for zero and has never crossed it is taken not to
+        low, high = (None, 0.0) if higher else (0.0, None)
     scale = unit or 1.0
     return (
         None if low is None or values.min() < low * scale else low * scale,

@@ -49,6 +49,7 @@ class Need(StrEnum):
 class Before(Struct, frozen=True, kw_only=True):
     """What the baseline held of a model's leading curve: enough to recompute the change."""
 
+    date: datetime.date
     kind: str
     metric: str
     higher_is_better: bool | None
@@ -88,6 +89,7 @@ class Model(Profile, frozen=True, kw_only=True):
     next_step: NextStep | None = None
     need: Need | None = None
     change: Change | None = None
+    last_seen: Before | None = None  # carried through reviews in which the model has no score
     lead: Index | None = None  # the curve that gives the score and the target status
     decisive: Index | None = None  # the curve that gives the next step
     problems: tuple[str, ...] = ()  # why inputs failed

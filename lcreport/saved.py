@@ -4,6 +4,7 @@ import codecs
 import io
 import logging
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ import msgspec
 
 from lcreport import codec, limits
 from lcreport.errors import InputError, OutputError
-from lcreport.report import Report
+from lcreport.report import ID_DIGITS, Report
 from lcreport.soundness import flaws
 from lcreport.version import FORMAT
 
@@ -38,6 +39,10 @@ class NotAReport(InputError):
 
 class Damaged(InputError):
     """A report of ours whose content no version could have written."""
+
+
+class Edited(UserWarning):
+    """A report's content no longer gives its id."""
 
 
 def is_saved_report(path: Path) -> bool:
@@ -103,6 +108,11 @@ def decoded(data: bytes) -> Any:
     return msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8))
 
 
+def id_of(stored: dict[str, Any]) -> str:
+    """Taken of the JSON as stored, so that it holds whatever a later version adds to the types."""
+    return codec.digest(stored | {"id": ""})[:ID_DIGITS]
+
+
 def parse(data: bytes, name: str) -> Report:
     try:
         stored = decoded(data)
@@ -121,6 +131,10 @@ def parse(data: bytes, name: str) -> Report:
         raise Damaged(f"{name}: the report is damaged. {error}.") from None
     if flaw := next(flaws(report), None):
         raise Damaged(f"{name}: the report is damaged: {flaw}.")
+    if id_of(stored) != report.id:
+        warnings.warn(
+            f"{name}: was edited after it was written. `lcreport verify` says where.", Edited, stacklevel=2
+        )
     return report
 
 

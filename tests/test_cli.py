@@ -145,12 +145,37 @@ def test_a_closed_pipe_changes_neither_the_work_nor_the_exit_code(tmp_path):
     assert (result.returncode, result.stderr, (tmp_path / "r.json").exists()) == (1, b"", True)
 
 
+def heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a job in the background inherits that it is ignored
+
+
 def test_ctrl_c_ends_cleanly(tmp_path):
     with subprocess.Popen(
-        [*COMMAND, "build", "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE, cwd=tmp_path
+        [*COMMAND, "build", "-"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        cwd=tmp_path,
+        preexec_fn=heed_ctrl_c,
     ) as run:
         run.stdin.write(b" " * 2**20)  # more than a pipe holds, so this returns only once lcreport is reading
         run.stdin.flush()
         run.send_signal(signal.SIGINT)
         message = run.communicate()[1].decode()
     assert (run.returncode, "Traceback" in message, list(tmp_path.iterdir())) == (130, False, [])
+
+
+def test_a_curve_without_any_score_fails_the_gate(cli):
+    Path("failed.csv").write_text("size,val_accuracy\n100,nan\n200,nan\n")
+    assert cli("check", "failed.csv").code == 1
+
+
+def test_a_percentage_is_no_target_for_a_loss(cli):
+    logged("flat").save("log.json")
+    assert "Add --metric" in cli("check", "log.json", "--target", "90%").err
+
+
+@pytest.mark.filterwarnings("always")
+def test_an_edited_report_is_used_with_a_warning(cli):
+    cli("build", FIVE, "-o", "r.json", "--title", "Before")
+    Path("r.json").write_text(Path("r.json").read_text().replace("Before", "After"))
+    assert "r.json: was edited" in cli("build", "r.json").err

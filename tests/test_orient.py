@@ -74,3 +74,26 @@ def test_pairing_removes_the_spread_that_both_sides_share():
     summarised = lcreport.size_curve(SIZES, [0.9] * 8, [0.8] * 8, train_sd=[0.03] * 8, val_sd=[0.04] * 8)
     assert paired.points[0].gap.sd == pytest.approx(0, abs=1e-12)
     assert summarised.points[0].gap.sd == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize(
+    ("metric", "level", "given", "used"),
+    [
+        ("wer", 0.12, 10, 0.1),
+        ("mape", 0.12, 10, 0.1),
+        ("wer", 12, 0.1, 10),
+        ("wer", 2, 0.8, 0.8),
+        ("accuracy", 0.9, 1.5, 1.5),
+        ("rmse", 0.12, 10, 10),
+    ],
+)
+def test_a_target_takes_the_nearer_scale(metric, level, given, used):
+    assert sized(np.full(8, level), metric=metric, target=given).target == used
+
+
+def test_training_as_a_fraction_joins_validation_in_percent():
+    assert sized(np.full(8, 87.5), 0.91).points[-1].gap.mean == pytest.approx(3.5)
+
+
+def test_an_unknown_error_is_not_forecast_below_zero():
+    assert min(estimate.low for estimate in sized(np.linspace(9, 2, 8), metric="bas").forecast.at) >= 0

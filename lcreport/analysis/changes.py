@@ -1,17 +1,24 @@
 """What changed since the baseline report."""
 
+import datetime
+from itertools import chain
+
 from lcreport.analysis.levels import Level, difference, is_clear, level_of, trace_of
 from lcreport.metrics import same_metric
 from lcreport.readings import IterationReading, Measure, Reading, SizeReading
 from lcreport.report import Before, Change, ChangeStatus, Model
 
 
-def recall(earlier: Model | None, lead: Reading) -> Before | None:
-    """The earlier model's curve that matches `lead`, else the one that led then."""
-    if earlier is None or earlier.lead_curve is None:
+def recall(earlier: Model | None, date: datetime.date, lead: Reading | None) -> Before | None:
+    """The earlier model's curve that matches `lead`, else the one that led then, else its last score before."""
+    if earlier is None:
         return None
-    snapshots = [_snapshot(curve, earlier.rules.sigma) for curve in (earlier.lead_curve, *earlier.curves)]
-    return next((before for before in snapshots if before and _comparable(before, lead)), snapshots[0])
+    curves = (earlier.lead_curve, *earlier.curves) if earlier.lead_curve else ()
+    scored = (before for curve in curves if (before := _snapshot(curve, date, earlier.rules.sigma)))
+    first = next(scored, earlier.last_seen)
+    if first is None or lead is None:
+        return first
+    return next((before for before in chain([first], scored) if _comparable(before, lead)), first)
 
 
 def change_since(before: Before | None, lead: Reading, sigma: float) -> Change | None:
@@ -41,11 +48,12 @@ def basis_of(reading: Reading) -> str:
     return reading.kind
 
 
-def _snapshot(curve: Reading, sigma: float) -> Before | None:
+def _snapshot(curve: Reading, date: datetime.date, sigma: float) -> Before | None:
     level = level_of(curve, sigma)
     if level is None:
         return None
     return Before(
+        date=date,
         kind=basis_of(curve),
         metric=curve.metric,
         higher_is_better=curve.higher_is_better,

@@ -49,11 +49,14 @@ def failures(report: Report, fail_on: Collection[Gate]) -> list[Failure]:
 
 
 def _conditions(model: Model) -> list[Gate]:
+    has_score = any(curve.level for curve in model.curves)
     holds: dict[Gate, bool] = {
         "missed": model.target_status == "missed",
         "too_close": model.target_status == "too_close",
         "diverged": any(curve.verdict is Verdict.DIVERGED for curve in model.curves),
-        "pending": model.state == "pending" or bool(model.missing),
+        "pending": model.state == "pending"
+        or bool(model.missing)
+        or (model.state == "empty" and not has_score),
         "worse": is_worse(model),
     }
     return [condition for condition, held in holds.items() if held]

@@ -44,7 +44,7 @@ def iteration_chart(curve: IterationReading, stops: Sequence[float], before: Seq
     )
     if curve.best and not plot.axis.log:  # the opening sets the axis, but the end is what is compared
         finer = summary_digits(curve.tolerance, curve.best.y)
-        if finer.exponent == plot.digits.exponent and finer.decimals > plot.digits.decimals:
+        if finer.exponent - finer.decimals < plot.digits.exponent - plot.digits.decimals:
             plot.digits = finer
     whole_steps = all(float(x[index]).is_integer() for x in steps for index in (0, len(x) // 2, -1))
     x = plot.x_axis((first, last), fitted(capitalised(curve.x_name), 200), compact, whole_steps=whole_steps)
@@ -109,13 +109,19 @@ def _window(
     core = [
         value for pairs in smoothed.values() for step, value in pairs if step >= min(warm_until, pairs[-1][0])
     ]
-    core += [curve.best.y] if curve.best else []
     # The series that is read decides: a training loss that nears zero would squash validation.
-    read = smoothed.get("val") or smoothed["train"]
-    log = min(*values, *core) > 0 and suits_log([value for _, value in read], curve.sign, LOG_FROM)
+    read = [value for _, value in smoothed.get("val") or smoothed["train"]]
+    if (
+        curve.divergence and curve.best
+    ):  # what blew up leaves the frame, so that the run before it can be read
+        opening = max(abs(pairs[0][1] - curve.best.y) for pairs in raw.values())
+        reach = 2 * max(opening, abs(curve.best.y))
+        core, read = ([v for v in side if curve.sign * (curve.best.y - v) <= reach] for side in (core, read))
+    core += [curve.best.y] if curve.best else []
+    log = min(*values, *core) > 0 and suits_log(read or core, curve.sign, LOG_FROM)
     later = [value for pairs in raw.values() for step, value in pairs if step >= warm_until]
-    window = Window(core, later, curve.tolerance, log=log)
-    window.take_in(values, WARM_UP_REACH * window.core_span)
+    window = Window(core, [] if curve.divergence else later, curve.tolerance, log=log)
+    window.take_in(values, (1 if curve.divergence else WARM_UP_REACH) * window.core_span)
     return window
 
 
@@ -130,7 +136,7 @@ def _events(plot: Plot, curve: IterationReading, x: Scale, ends: tuple[float, fl
     if curve.early_stop:
         events.append((curve.early_stop.x, "Early stop"))
     events += [
-        (step, "Restart" if count < 2 else None) for count, step in enumerate(curve.restarts[:MOST_RESTARTS])
+        (step, "Restart" if count == 0 else None) for count, step in enumerate(curve.restarts[:MOST_RESTARTS])
     ]
     frame = plot.frame
     places = [(x(step), text) for step, text in events if ends[0] <= step <= ends[1]]

@@ -1,12 +1,16 @@
 """The parameter chart: lines over numbers, bars over categories, and the best values marked."""
 
+from collections.abc import Sequence
+
 from lcreport.charts.folds import Sides
-from lcreport.charts.plot import Chart, Plot, join_target
+from lcreport.charts.plot import TICK_SPACE, Chart, Plot, join_target
 from lcreport.charts.scales import is_geometric
-from lcreport.charts.typeface import fitted
+from lcreport.charts.typeface import fitted, room_for
 from lcreport.readings import BestValue, ParameterReading
 from lcreport.wording.parameter import value_text
+from lcreport.wording.text import one_line
 
+NARROWEST_PLOT = 350
 SIDE_OFFSET = {"train": -9, "val": 0}
 
 
@@ -21,13 +25,26 @@ def parameter_chart(curve: ParameterReading, best: BestValue, band: str) -> Char
     legend += [*join_target(window, curve), ("ring", f"Within {margin} of the best")]
     plot = Plot(window, curve.metric, legend)
 
-    title = fitted(curve.parameter, 240)
-    if numbers:
+    title = fitted(curve.parameter, 190)
+    if numbers and numbers[0] <= 0 and is_geometric([number for number in numbers if number > 0]):
+        # Neither scale holds both 0 and 1e-6, so the values stand evenly, in their order.
+        xs = _slots(
+            plot, [value_text(number) for number in numbers], f"{title}, in order", values.index(best.x)
+        )
+        sides.draw(plot, xs)
+    elif numbers:
         x = plot.x_axis((numbers[0], numbers[-1]), title, value_text, log=is_geometric(numbers))
         xs = [x(number) for number in numbers]
         sides.draw(plot, xs)
     else:
-        xs = _categories(plot, sides, [str(value) for value in values], title, values.index(best.x))
+        names = [str(value) for value in values]
+        if are_numbered(names):
+            names, title = (
+                [str(number) for number in range(1, len(names) + 1)],
+                f"{title}, as numbered in the table",
+            )
+        xs = _slots(plot, names, title, values.index(best.x))
+        _bars(plot, sides, xs)
     plot.scene.stops = xs
     plot.target(curve)
     for place, point in zip(xs, curve.points, strict=True):
@@ -43,12 +60,20 @@ def _category_legend(sides: Sides) -> list[tuple[str, str]]:
     return [(shapes.get(role, role), text) for role, text in sides.legend("val-bar")]
 
 
-def _categories(plot: Plot, sides: Sides, names: list[str], title: str, best: int) -> list[float]:
+def are_numbered(names: Sequence[str]) -> bool:
+    """Whether categories' names are too wide for the axis, so that numbers stand for them."""
+    return max(map(room_for, names)) + TICK_SPACE + 3 > NARROWEST_PLOT / len(names)
+
+
+def _slots(plot: Plot, names: list[str], title: str, best: int) -> list[float]:
     frame = plot.frame
     slot = (frame.right - frame.left - 16) / len(names)
     xs = [frame.left + 10 + slot * (position + 0.5) for position in range(len(names))]
-    order = [best, *range(len(names))]
-    plot.x_labels([(xs[at], fitted(names[at], max(slot - 13, 44))) for at in order], title, frame.right)
+    plot.x_labels([(xs[at], one_line(names[at])) for at in (best, *range(len(names)))], title, frame.right)
+    return xs
+
+
+def _bars(plot: Plot, sides: Sides, xs: Sequence[float]) -> None:
     for role, spreads in sides.spreads.items():
         for spread in spreads:
             x, y = xs[spread.position] + SIDE_OFFSET[role], plot.y(spread.mean)
@@ -56,4 +81,3 @@ def _categories(plot: Plot, sides: Sides, names: list[str], title: str, best: in
                 plot.bar(f"{role}-bar", x, plot.y(spread.low), plot.y(spread.high))
                 plot.scene.dots("val-dot" if role == "val" else "train-square", [(x, y)])
     sides.mark_off_scale(plot, xs)
-    return xs

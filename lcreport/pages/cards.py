@@ -87,7 +87,10 @@ def _curve_card(report: Report, index: int, position: int, printed: bool) -> Car
         kind=labels.KINDS[curve.kind],
         state="empty" if body.scene is None else "ready",
         chip=chip,
-        alert=first and needs_decision(model) and model.next_step is not NextStep.NONE,
+        alert=first
+        and body.scene is not None
+        and needs_decision(model)
+        and model.next_step is not NextStep.NONE,
         facts=_profile(model) * first + body.facts + _procedure(curve),
         scene=body.scene,
         alt=f"{model.name}, {labels.KINDS[curve.kind]} of {curve.metric}. {chip}. {sentences(*body.read)}",
@@ -122,7 +125,7 @@ def _body(model: Model, curve: Reading, band: str, before: Sequence[Mark], log_r
 
 def _empty_body(curve: Reading) -> _Body:
     digits = summary_digits(curve.tolerance, curve.level.value if curve.level else 0.0)
-    text = "Nothing has been measured so far."
+    text = "There is no score so far."
     if curve.level:
         text = f"One point has been measured so far, at {digits(curve.level.value)}."
     read = ReadBox("A curve takes two points or more.", sentences(text, against_target(curve, digits, "it")))

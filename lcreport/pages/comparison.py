@@ -23,13 +23,12 @@ def _card(report: Report, comparison: Comparison, card_id: str) -> Card:
     standings = comparison.standings[:MOST_MODELS]
     curves = [report.models[standing.model].curves[standing.curve] for standing in standings]
     first = curves[0]
-    digits = summary_digits(first.tolerance, first.level.value if first.level else 0.0)
     sharing = Counter(standing.rank for standing in comparison.standings)
     rows = [
         (
             shortened(curve.name, 48),
             "=" * (sharing[standing.rank] > 1) + str(standing.rank),
-            with_noise(curve.level, digits),
+            with_noise(curve.level, summary_digits(curve.tolerance, curve.level.value)),
         )
         for standing, curve in zip(standings, curves, strict=True)
         if curve.level

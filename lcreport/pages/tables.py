@@ -8,21 +8,32 @@ import numpy as np
 from msgspec import Struct
 
 from lcreport.analysis.levels import spaced_by_rank
+from lcreport.charts.parameter import are_numbered
+from lcreport.charts.typeface import SIZE, printed_width
 from lcreport.curves import Point, Series
 from lcreport.readings import IterationReading, ParameterReading, SizeReading
 from lcreport.wording.evidence import size_text
 from lcreport.wording.numbers import Digits, SignificantDigits, whole
 from lcreport.wording.parameter import value_text
-from lcreport.wording.text import capitalised
+from lcreport.wording.text import capitalised, shortened
 
 BRIEF_ROWS = 16
 LOG_ROWS = 40
+BESIDE_CHART, WIDEST_COLUMN, GUTTER = 77, 60, 1.2  # millimetres
+MM_PER_UNIT = 1.03 * (8 / 72 * 25.4) / SIZE  # at 8 pt, with room for bold
 
 
 class Table(Struct, frozen=True):
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     best: int | None = None
+
+    def printed_widths(self) -> list[float]:
+        """Each column's width in millimetres, such that no figure breaks. Slack beside the chart is shared out."""
+        longest = (max(column, key=len) for column in zip(self.columns, *self.rows, strict=True))
+        needed = [min(printed_width(text) * MM_PER_UNIT + GUTTER, WIDEST_COLUMN) for text in longest]
+        slack = max(0.0, BESIDE_CHART - sum(needed)) / len(needed)
+        return [width + slack for width in needed]
 
     def at_most(self, count: int) -> "Table":
         if len(self.rows) <= count:
@@ -49,7 +60,10 @@ def size_table(curve: SizeReading, digits: Digits) -> Table:
 def parameter_table(curve: ParameterReading, digits: Digits) -> Table:
     values = [point.x for point in curve.points]
     best = values.index(curve.best.x) if curve.best else None
-    return _folds_table(curve, "Value", [value_text(value) for value in values], digits, best)
+    heads = [shortened(value_text(value), 48) for value in values]
+    if isinstance(values[0], str) and are_numbered([str(value) for value in values]):
+        heads = [f"{number}. {head}" for number, head in enumerate(heads, 1)]
+    return _folds_table(curve, "Value", heads, digits, best)
 
 
 def log_steps(curve: IterationReading, most: int) -> list[float]:

@@ -146,12 +146,14 @@ def _find_baseline(path: Path, date: datetime.date) -> tuple[Path, Report] | Non
 
 def _against(earlier: Report, models: Sequence[Model]) -> tuple[list[Model], Baseline]:
     then = {model.name: model for model in earlier.models}
-    changed = [
-        replace(model, change=change_since(recall(then.get(model.name), lead), lead, model.rules.sigma))
-        if (lead := model.lead_curve)
-        else model
-        for model in models
-    ]
+    changed = []
+    for model in models:
+        lead = model.lead_curve
+        before = recall(then.get(model.name), earlier.date, lead)
+        if lead and lead.level:
+            changed.append(replace(model, change=change_since(before, lead, model.rules.sigma)))
+        else:
+            changed.append(replace(model, last_seen=before))
     names = {model.name for model in models}
     gone = tuple(name for name, model in then.items() if model.curves and name not in names)
     return changed, Baseline(id=earlier.id, date=earlier.date, gone=gone)

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from lcreport.curves import Curve
 from lcreport.errors import SettingsError
-from lcreport.metrics import Metric, same_metric
-from lcreport.orient import metric_of, orient
+from lcreport.metrics import Metric, identify, same_metric
+from lcreport.orient import is_share, metric_of, orient
 from lcreport.pipeline.gather import Entry
 from lcreport.settings import ModelSettings, Rules, fields_of, parse_settings
 
@@ -51,7 +51,9 @@ class Scope:
         found = list(dict.fromkeys(self._metric(e, curve).name for e in entries for curve in e.curves))
         asked = given.get("metric")
         if asked and found and not any(same_metric(asked, name) for name in found):
-            raise SettingsError(f"No curve is in the metric '{asked}'. Found: {', '.join(found[:8])}.")
+            raise SettingsError(
+                f"No curve is in the metric '{asked}'. Without it, they show {', '.join(found[:8])}."
+            )
 
     def apply(self, entry: Entry) -> tuple[list[Curve], Rules, list[str]]:
         """An entry's oriented curves, size curves first; its rules; and what is wrong with its settings."""
@@ -94,7 +96,11 @@ class Scope:
         owners = {}
         for key in set(keys).intersection(_IN_METRIC_UNITS):
             affected = [entry for entry in entries if not (overridable and key in entry.settings)]
-            owners[key] = metric or self._only_metric(key, affected)
+            owners[key] = owner = metric or self._only_metric(key, affected)
+            if owner and str(raw[key]).endswith("%") and not is_share(identify(owner)):
+                raise SettingsError(
+                    f"The {key} {raw[key]} is a percentage, and the curve shows {owner}. Add --metric."
+                )
         return _Layer({key: getattr(parsed, key) for key in keys}, owners)
 
     def _only_metric(self, key: str, entries: Sequence[Entry]) -> str | None:

@@ -203,7 +203,8 @@ def _is_index(values: Floats | None) -> bool:
 def _reads_as_log(columns: Columns, *, indexed: bool) -> bool:
     """train_acc beside val_acc is a history. train_scores is a size curve that lacks its sizes."""
     meanings = [columns.headings[name] for name in columns.named("measure")]
-    if any(meaning.eval_set is not None for meaning in meanings):
+    cross_validated = any(name.endswith("-stdv") for name in columns.headings)  # lightgbm.cv
+    if cross_validated or any(meaning.eval_set is not None for meaning in meanings):
         return True
     if any(identify(meaning.name).name in ("Value", "Score") for meaning in meanings):
         return False

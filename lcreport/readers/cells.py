@@ -33,9 +33,10 @@ _DECIMAL = {
 
 
 class BadCell(ValueError):
-    def __init__(self, row: int, cause: str) -> None:
+    def __init__(self, row: int, cause: str, remedy: str = "Write a plain number such as 1234.5.") -> None:
         super().__init__(cause)
         self.row = row
+        self.remedy = remedy
 
 
 def decimal_mark(text: str) -> str | None:
@@ -93,7 +94,19 @@ def numbers(cells: Sequence[Any], table_mark: Callable[[], str | None], *, count
             unsure = mark is None and is_number(cell)
             cause = "and its comma may mark decimals or thousands" if unsure else "not a number"
             raise BadCell(row, cause) from None
+    if "%" in text:
+        for row in np.flatnonzero(np.isfinite(values) & (np.abs(values) > 1)).tolist():
+            if "%" not in str(cells[row]):
+                raise BadCell(row, "among percentages", "Write % on every value or on none.")
     return values
+
+
+def refuse_unproven_points(cells: Sequence[Any]) -> None:
+    """Between semicolons, and with nothing else to tell, 2.303 is as likely two thousand as two."""
+    for row, cell in enumerate(cells):
+        if isinstance(cell, str) and _GROUPED["."].fullmatch(cell.strip()):
+            remedy = "Separate the columns with commas, or write the numbers without thousands separators."
+            raise BadCell(row, "and its point may mark decimals or thousands", remedy)
 
 
 def _unproven_mark(text: str, table_mark: str | None, counts: bool) -> str | None:

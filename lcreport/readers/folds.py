@@ -58,6 +58,11 @@ class Folds:
             self._gather([sd] if sd else [], set()) for sd in (pairing.train_sd, pairing.val_sd)
         )
         lead = pairing.val[0]
+        has_percent = self.layout.table.has_percent
+        if pairing.val_sd and has_percent(lead.column) and not has_percent(pairing.val_sd.column):
+            raise Unreadable(
+                f"{lead.column} is in percent and {pairing.val_sd.column} is not. Write % on both."
+            )
         times, counts = (
             self._gather([Measure(name, lead.heading, name, lead.rows) for name in names], set())
             for names in self._extras

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from dataclasses import replace
+from itertools import pairwise, zip_longest
 from typing import Any, TypeAlias
 
 from lcreport.curves import Note
@@ -15,7 +16,7 @@ from lcreport.readers.table import Column, Facts, Table, check_size, stacked
 Row: TypeAlias = Sequence[Any]
 
 HEADER_WITHIN = 50  # rows
-_SPREAD = re.compile(r"\s*(?:±|\+/-|\+-)\s*")
+_SPREAD = re.compile(r"\s*(?:±|\+/-|\+-)\s*|(?<=[\d%]) \((?=\d+[.,]\d+ ?%?\)$)")
 _SETTING = re.compile(r"[:=] +\S|=")  # as in a title: "Batch size: 50"
 _TOTALS = ("Total", "TOTAL", "total", "Total:", "Totals", "Grand Total", "Sum")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|avg|best|final|test|overall|min|max|std)\W*", re.I)
@@ -63,10 +64,25 @@ def tables(rows: list[Row], lines: Sequence[int], usual_mark: str | None = None)
     if _is_sideways(rows, score):
         turned: list[Row] = list(zip_longest(*filter(any, rows)))
         yield from _titled(_blocks(turned, [0] * len(turned), 0), usual_mark)
+    elif score and len(edges := _neighbour_edges(rows[start])) > 2:
+        for left, right in pairwise(edges):
+            blocks = _blocks([row[left:right] for row in rows], lines, start)
+            above = [text_of(cell) for row in rows[:start][-1:] for cell in row[left:right]]
+            name = next(filter(None, above), f"Table {edges.index(left) + 1}")
+            yield from (replace(table, facts=Facts(name=name)) for table in _titled(blocks, usual_mark))
     elif score:
         yield from _titled(_blocks(rows, lines, start), usual_mark)
     else:
         raise NoCurve("there is no header row. Add one that names the columns, such as train_size,val_score.")
+
+
+def _neighbour_edges(header: Row) -> list[int]:
+    """Where tables that stand side by side begin, known by their repeated axis, and where the last one ends."""
+    names = [key_of(text_of(cell)) for cell in header]
+    axis = next((text_of(cell) for cell in header if text_of(cell)), "")
+    is_axis = heading(axis).role in ("size", "step", "param")
+    starts = [position for position, name in enumerate(names) if is_axis and name == key_of(axis)]
+    return [*starts, len(names)] if all(b - a > 1 for a, b in pairwise([*starts, len(names)])) else []
 
 
 def _has_numbers(row: Row) -> bool:
@@ -188,7 +204,7 @@ def _joined_header(upper: Row, lower: Row) -> list[str]:
 
 
 def _with_spread(name: str, column: list[Any]) -> Iterator[tuple[str, Column]]:
-    """A column of '0.85 ± 0.02' is two."""
+    """A column of '0.85 ± 0.02' or '0.85 (0.02)' is two. In '85 ± 2%', the sign is meant for both."""
     if not any(
         isinstance(cell, str) and _SPREAD.search(cell) and cell[0] in "-0123456789" for cell in column[:5]
     ):
@@ -196,8 +212,12 @@ def _with_spread(name: str, column: list[Any]) -> Iterator[tuple[str, Column]]:
         return
     parts = [[*_SPREAD.split(text_of(cell), maxsplit=1), ""] for cell in column]
     name = _SPREAD.split(name)[0]
-    yield name, [part[0] for part in parts]
-    yield f"{name} std", [part[1] for part in parts]
+    for title, side in ((name, 0), (f"{name} std", 1)):
+        figures = [part[side].strip("()% ") for part in parts]
+        yield (
+            title,
+            [f + "%" * ("%" in "".join(part)) if f else f for f, part in zip(figures, parts, strict=True)],
+        )
 
 
 def _titled(blocks: list[_Block], usual_mark: str | None) -> Iterator[Table]:

@@ -21,7 +21,7 @@ FORCED, STRONG, WEAK, SHARE = range(4)
 class Heading(Struct, frozen=True):
     role: Role
     rank: int = STRONG  # among the columns of one role, the lowest wins
-    name: str = ""  # a measure's metric, a parameter's name, or what a step is called
+    name: str = ""  # a measure's metric, a parameter's name, a size's unit, or what a step is called
     split: Split | None = None
     stat: Literal["mean", "sd", "se", "variance"] = "mean"
     fold: int | None = None  # val_score_fold3
@@ -79,6 +79,9 @@ _SHARES = _set(
 )
 _SIZE_FILLER = _set(
     "set data dataset sample subset of number no abs absolute used total actual mean avg de list"
+)
+SIZE_UNITS = dict.fromkeys(_set("k thousand thousands x1000"), 1e3) | dict.fromkeys(
+    _set("million millions"), 1e6
 )
 _SURE_SIZES = _set("size sizes anchor labeled labelled shots")
 _ASIDES = _set(
@@ -167,6 +170,11 @@ def _axis(cased: list[str], rest: set[str], split: Split | None, numbered: bool)
         return Heading("step", WEAK if planned else STRONG, steps.pop(), split)
     if rest & _FOLDS and rest <= _FOLDS | _STEP_FILLER - {"n", "num", "total"} and split != "train":
         return Heading("fold")
+    unit = next((word for word in rest if word in SIZE_UNITS), "")
+    if split in (None, "train") and unit and rest & _SURE_SIZES | rest & {"rows", "samples", "examples"}:
+        return (
+            Heading("size", name=unit, split=split) if rest - {unit, "in"} <= _COUNTS | _SIZE_FILLER else None
+        )
     if split in (None, "train") and rest <= _COUNTS | _SHARES | _SIZE_FILLER:
         if rest & _SHARES:
             percent = any(word.startswith("p") and "o" not in word for word in rest & _SHARES)

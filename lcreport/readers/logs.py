@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from lcreport.curves import Floats, Note
 from lcreport.metrics import same_metric
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.headings import FORCED, Heading, heading, split_of, words_of
+from lcreport.readers.headings import FORCED, Heading, heading, is_hyperparameter, split_of, words_of
 from lcreport.readers.layout import Layout, Measure
 from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.steps import Track
@@ -49,9 +49,10 @@ def logs_of(layout: Layout) -> Iterator[Log]:
     rows = max(map(len, table.columns.values()))
     whole = [name for name in layout.named("model", "fold") if len(table.columns[name]) == rows]
     by = [name for name in whole if layout.varies(name) or layout.headings[name].role == "model"]
-    if layout.axis and any(layout.headings[name].role == "unknown" for name in layout.texts):
+    tuned = any(_is_tried_value(layout, name) for name in layout.headings if is_hyperparameter(name))
+    if layout.axis and (tuned or any(layout.headings[name].role == "unknown" for name in layout.texts)):
         steps = table.numbers(layout.axis, counts=True).tolist()
-        by += layout.separating(steps, [*by, *layout.named("metric", "split")], numeric=False)
+        by += layout.separating(steps, [*by, *layout.named("metric", "split")], numeric=tuned)
     groups, labels = layout.groups(by), layout.tags()
     if len(groups) == rows > 1:
         raise NoCurve(f"each {by[0]} has one row, which is a score and not a curve. Save a row per step.")
@@ -64,6 +65,18 @@ def logs_of(layout: Layout) -> Iterator[Log]:
         for run, its_tags in _side_by_side(tags).items():
             suffix = ", ".join(filter(None, ["" if names_model else name, run]))
             yield Log(its_tags, facts, tuple(layout.notes), table.run, suffix=suffix)
+
+
+def _is_tried_value(layout: Layout, name: str) -> bool:
+    """A setting that changes only where the steps start again tells runs apart. A schedule changes in between."""
+    values = layout.plain_numbers(name)
+    if layout.axis is None or values is None:
+        return False
+    steps = layout.table.numbers(layout.axis, counts=True)
+    if len(steps) != len(values) or np.isnan(values).any():
+        return False
+    changes = values[1:] != values[:-1]
+    return bool(changes.any() and (steps[1:][changes] <= steps[:-1][changes]).all())
 
 
 def _side_by_side(tags: list[Tag]) -> dict[str, list[Tag]]:

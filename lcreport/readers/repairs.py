@@ -13,13 +13,17 @@ from lcreport.readers.steps import Track
 
 
 def without_placeholders(train: Tag, val: Tag, notes: list[Note]) -> Tag | None:
-    """Some trainers write 0 until the first validation, and repeat the last value between validations."""
+    """Some trainers write 0 or −1 where they did not validate, or repeat the last value after the first."""
     y = val.track.y
-    if y[0] != 0 or identify(val.heading.name).name != "Loss" or not (train.track.y > 0).all():
+    if identify(val.heading.name).name != "Loss" or not (train.track.y > 0).all():
         return val
-    real = (y != 0) & np.append(True, y[1:] != y[:-1])
+    blank = (y == 0) | (y == -1)
+    gaps = np.count_nonzero(blank[:-1] & ~blank[1:])  # a loss that reaches zero stays there
+    if not blank[0] and gaps < 2:
+        return val
+    real = ~blank & np.append(True, y[1:] != y[:-1])
     skipped = counted(int((~real).sum()), val.x_name)
-    text = f"Validation was skipped at {skipped}, logged as 0 or as a repeat. These are left out."
+    text = f"Validation was skipped at {skipped}, logged as 0, −1 or a repeat. These are left out."
     notes.append(Note("validation_skipped", text))
     return replace(val, track=val.track[real]) if real.any() else None
 

@@ -15,7 +15,7 @@ from lcreport.metrics import identify, same_metric
 from lcreport.readers import cells
 from lcreport.readers.folds import Folds
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.headings import SHARE, STRONG, heading, is_listed
+from lcreport.readers.headings import SHARE, SIZE_UNITS, STRONG, heading, is_listed
 from lcreport.readers.layout import Layout, Rows
 from lcreport.readers.pairing import Pairing, pairings
 from lcreport.readers.phrases import listed, quoted
@@ -71,9 +71,9 @@ def _is_first_point(layout: Layout) -> bool:
 
 def _sizes(layout: Layout, axis: str) -> list[Any]:
     meaning = layout.headings[axis]
-    sizes = layout.table.numbers(axis, counts=meaning.rank != SHARE)
+    sizes = layout.table.numbers(axis, counts=meaning.rank != SHARE and meaning.name not in SIZE_UNITS)
     in_percent = meaning.name == "percent" and 1 < np.fmax.reduce(sizes, initial=0) <= 100
-    return list((sizes / 100 if in_percent else sizes).tolist())
+    return list((sizes / 100 if in_percent else sizes * SIZE_UNITS.get(meaning.name, 1)).tolist())
 
 
 def _parameter_values(layout: Layout, axis: str) -> list[Any]:

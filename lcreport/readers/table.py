@@ -98,16 +98,20 @@ class Table:
     @cached_property
     def _mark(self) -> str | None:
         texts = (cells.joined(column) for column in self.columns.values() if isinstance(column, list))
-        return next(filter(None, map(cells.decimal_mark, texts)), self.usual_mark)
+        return next(filter(None, map(cells.decimal_mark, texts)), None)
+
+    def has_percent(self, name: str) -> bool:
+        return any("%" in str(cell) for cell in self.sample(name))
 
     def _convert(self, name: str, column: list[Any], rows: Sequence[int], counts: bool) -> Floats:
         try:
-            return cells.numbers(column, lambda: self._mark, counts=counts)
+            if self.usual_mark and not counts and not self._mark:
+                cells.refuse_unproven_points(column)
+            return cells.numbers(column, lambda: self._mark or self.usual_mark, counts=counts)
         except cells.BadCell as bad:
             line = self.line(rows[bad.row])
             where = name if line else f"{name}, entry {rows[bad.row] + 1},"
-            message = f"{where} is {quoted(column[bad.row])}, {bad}. Write a plain number such as 1234.5."
-            raise Unreadable(message, line) from None
+            raise Unreadable(f"{where} is {quoted(column[bad.row])}, {bad}. {bad.remedy}", line) from None
 
 
 def _items(cell: Any) -> list[Any]:

@@ -7,7 +7,7 @@ from lcreport.readings import Reading, SizeReading
 from lcreport.report import Before, Change, Comparison, Model
 from lcreport.wording.evidence import amount, size_text, tolerance
 from lcreport.wording.labels import CHANGES, KINDS, verdict_label
-from lcreport.wording.numbers import Digits, brief, whole
+from lcreport.wording.numbers import Digits, brief, long_date, whole
 from lcreport.wording.text import capitalised, counted, listed, sentences, shortened
 
 MOST_CROSSOVERS = 4
@@ -28,7 +28,7 @@ def since_baseline(
             then += ", in the other direction"
         return headline, f"The baseline measured {then} ({brief(before.level.value, 4)})."
     noise = "" if change.noise is None else f"noise {digits.noise(change.noise)}, "
-    moved = f"From {digits(before.level.value)}, a change of {digits.signed(change.value)}"
+    moved = f"From {digits(before.level.value)} on {long_date(before.date)}, a change of {digits.signed(change.value)}"
     figures = f"{moved} ({noise}{tolerance(lead)})."
     others = [capitalised(text) + "." for text in other_changes(before, lead, labels, digits)]
     return headline, sentences(figures, *others)

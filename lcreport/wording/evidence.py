@@ -41,7 +41,9 @@ def against_noise(measure: Measure, tolerance: float, digits: Digits) -> str:
 
 
 def moved(value: float, digits: Digits, better: str = "improved", worse: str = "worsened") -> str:
-    return f"{better if value > 0 else worse} by {digits(abs(value))}" if value else "did not move"
+    if not digits.shows(value):
+        return "barely moved" if value else "did not move"
+    return f"{better if value > 0 else worse} by {digits(abs(value))}"
 
 
 def target_name(reading: Reading, digits: Digits) -> str:

@@ -40,7 +40,7 @@ def paragraph(curve: SizeReading, rules: Rules, digits: Digits) -> tuple[str, st
         else None,
         _rows_to_target(curve, forecast, rules),
         _training_time(curve, forecast),
-        _power_law(curve, forecast, digits),
+        _power_law(forecast, rules, digits),
     )
 
 
@@ -87,7 +87,7 @@ def _estimate(curve: SizeReading, forecast: Forecast, estimate: Estimate, digits
     text = (
         f"With {where}, expect {digits(estimate.value)} ({digits(estimate.low)} to {digits(estimate.high)})"
     )
-    if estimate.x == curve.points[-1].x * ADVICE_HORIZON and forecast.gain:
+    if estimate.x == curve.points[-1].x * ADVICE_HORIZON and digits.shows(forecast.gain):
         text += f", {moved(forecast.gain, digits, 'better', 'worse')}"
     return text + (", as a hypothesis." if is_hypothesis(curve, estimate.x) else ".")
 
@@ -97,7 +97,7 @@ def _rows_to_target(curve: SizeReading, forecast: Forecast, rules: Rules) -> str
     if curve.target is None or curve.sign * (curve.points[-1].val.mean - curve.target) >= 0:
         return None
     if rows.value is None:
-        hope = f", though from {rough_amount(curve, rows.low)} on it is inside the range" if rows.low else ""
+        hope = f"; at the hopeful end of the range, {rough_amount(curve, rows.low)} would" if rows.low else ""
         return f"No size within {MAX_HORIZON}× is expected to reach the target{hope}."
     hedge = ", as a hypothesis" if is_hypothesis(curve, rows.value) else ""
     return sentences(
@@ -135,12 +135,14 @@ def _duration(seconds: float) -> str:
     return f"{about(seconds * 1000)} ms"
 
 
-def _power_law(curve: SizeReading, forecast: Forecast, digits: Digits) -> str:
+def _power_law(forecast: Forecast, rules: Rules, digits: Digits) -> str:
     law = forecast.power_law
     if law is None:
-        return "No power law fits."
+        pinned = "" if rules.floor is None else f" with its limit pinned at {brief(rules.floor, 6)}"
+        return f"No power law fits{pinned}."
     error = "error" if law.ceiling is None else f"distance from {brief(law.ceiling)}"
     return (
-        f"Power law of the {error}: {'pinned ' * law.pinned}floor {digits(law.floor)}, scale {brief(law.scale)}, "
-        f"α = {law.exponent:.2f}, so each doubling removes {1 - 2**-law.exponent:.0%} of what is above the floor."
+        f"A separate power law of the {error}: {'pinned ' * law.pinned}floor {digits(law.floor)}, "
+        f"scale {brief(law.scale)}, α = {law.exponent:.2f}, "
+        f"so each doubling removes {1 - 2**-law.exponent:.0%} of what is above the floor."
     )

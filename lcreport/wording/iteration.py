@@ -58,7 +58,10 @@ def checkpoints(curve: IterationReading, patience: int, digits: Digits) -> str |
     if best is None or last is None:
         return None
     text = f"The best {side_read(curve)} value is {digits(best.y)}, at {step(curve, best.x)}"
-    text += ", the last." if best.x == last.x else f"; the last is {digits(last.y)}."
+    final = (
+        "the last finite one" if curve.divergence and curve.divergence.cause == "not_finite" else "the last"
+    )
+    text += f", {final}." if best.x == last.x else f"; {final} is {digits(last.y)}."
     if curve.val is None:
         return text
     stopping = f"Early stopping with patience {patience} would "
@@ -70,7 +73,13 @@ def checkpoints(curve: IterationReading, patience: int, digits: Digits) -> str |
             if stop.best.x == best.x
             else f"{step(curve, stop.best.x)} ({digits(stop.best.y)})"
         )
-        saved = "over 99%" if stop.saves > 0.99 else f"{stop.saves:.0%}"
+        saved = (
+            "over 99%"
+            if stop.saves > 0.99
+            else f"{stop.saves:.0%}"
+            if stop.saves >= 0.005
+            else "next to none"
+        )
         stopping += f"have ended at {step(curve, stop.x)}, kept {kept} and saved {saved} of the run."
     return f"{text} Picked as the best of {len(curve.val.finite().x):,}, it is optimistic. {stopping}"
 

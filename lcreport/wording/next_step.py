@@ -130,11 +130,13 @@ def _for_sizes(model: Model, curve: SizeReading, forecast: Forecast, digits: Dig
         )
         return Step("More features or a larger model", f"{reason} {_CAPACITY}")
     if model.next_step is NextStep.REGULARISE:
-        goal = "close the gap" if curve.target is None else "reach the target"
+        furthest = outlook.multiple(curve, forecast.at[-1].x)
+        reason = "Data alone is not expected to reach the target"
+        if curve.target is None:
+            reason = f"Even with {furthest} the data, validation is expected to stay short of today's training score"
         return Step(
             "A stronger penalty or a simpler model",
-            f"Data alone is not expected to {goal}: {gain}. Try a stronger penalty, fewer features, a smaller "
-            "model or augmentation.",
+            f"{reason}: {gain}. Try a stronger penalty, fewer features, a smaller model or augmentation.",
         )
     return _more_folds(curve) if model.need is Need.FOLDS else _larger_size(curve, forecast)
 

@@ -12,7 +12,7 @@ _MONTHS = "January February March April May June July August September October N
 
 
 class Digits:
-    """Writes the values of one curve alike: to fixed decimals, under one exponent where they need it."""
+    """Writes the values of one curve alike: to one precision, with an exponent where they need it."""
 
     def __init__(self, decimals: int, exponent: int = 0) -> None:
         self.decimals = decimals
@@ -20,11 +20,9 @@ class Digits:
         self._spec = f"z,.{decimals}f"
 
     def __call__(self, value: float) -> str:
-        if self.exponent:
-            mantissa = value / 10.0**self.exponent
-            if not self.shows(value) or not 0.1 <= round(abs(mantissa), 9) < 100:
-                return brief(value, 1 + 2 * self.shows(value))
-            return f"{mantissa:{self._spec}}e{self.exponent}".replace("-", MINUS)
+        if self.exponent:  # as fine as the others, but always with one digit before the point
+            figures = self.decimals + 1 + magnitude(abs(value)) - self.exponent
+            return scientific(value, min(max(figures, 1), max(self.decimals + 2, 4)), pad=True)
         if not -1e9 < value < 1e9:
             return brief(value)
         return f"{value:{self._spec}}".replace("-", MINUS)
@@ -93,13 +91,17 @@ def brief(value: float, figures: int = 3, *, pad: bool = False) -> str:
     """A number on its own, to so many significant figures. Whole digits are kept."""
     size = abs(value)
     if size and not PLAIN_FROM <= size < PLAIN_BELOW:
-        mantissa, _, exponent = f"{value:.{figures - 1}e}".partition("e")
-        text, suffix = mantissa, f"e{int(exponent or 0)}"
-    else:
-        text, suffix = f"{value:z,.{max(0, figures - 1 - magnitude(size))}f}", ""
-    if "." in text and not pad:
-        text = text.rstrip("0").rstrip(".")
-    return (text + suffix).replace("-", MINUS)
+        return scientific(value, figures, pad=pad)
+    return _trimmed(f"{value:z,.{max(0, figures - 1 - magnitude(size))}f}", pad)
+
+
+def scientific(value: float, figures: int, *, pad: bool) -> str:
+    mantissa, _, exponent = f"{value:.{figures - 1}e}".partition("e")
+    return f"{_trimmed(mantissa, pad)}e{_trimmed(str(int(exponent or 0)), pad)}" if value else "0"
+
+
+def _trimmed(text: str, pad: bool) -> str:
+    return (text if pad or "." not in text else text.rstrip("0").rstrip(".")).replace("-", MINUS)
 
 
 @lru_cache(maxsize=4096)

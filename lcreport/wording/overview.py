@@ -26,7 +26,7 @@ def headline(report: Report) -> str:
     parts = []
     if targeted:
         among = "" if len(targeted) == judged else " with a target"
-        their = "it" if among else "its target" if met == 1 or len(targeted) == 1 else "their target"
+        their = "it" if among else "its target" if met == 1 else "their target"
         parts.append(f"{met:,} of {len(targeted):,}{among} {'meets' if met == 1 else 'meet'} {their}")
     elif judged:
         parts.append(f"{counted(judged, 'model')} without a target")

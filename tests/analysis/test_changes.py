@@ -85,3 +85,12 @@ def test_a_folder_gives_its_latest_earlier_report(tmp_path):
         == "2027-01-08"
     )
     assert lcreport.build(sized(name="m"), date="2027-01-01", baseline=tmp_path).baseline is None
+
+
+def test_a_week_without_a_score_does_not_hide_a_drop(tmp_path):
+    weeks = [sized(0.85, name="m"), lcreport.size_curve([], None, [], name="m"), sized(0.6, name="m")]
+    for day, curve in enumerate(weeks, 1):
+        report = lcreport.build(curve, date=f"2027-01-0{day}", baseline=tmp_path)
+        report.write(tmp_path / f"{day}.json")
+    change = report.models[0].change
+    assert (change.status, str(change.before.date)) == ("worse", "2027-01-01")

@@ -92,3 +92,26 @@ def test_forty_models_give_six_patterns_and_a_field():
     (card,) = comparison_cards(report)
     assert len(card.table.rows) == 40
     assert {"Model 39", "Model 34", "34 others"} <= set(texts(card))
+
+
+def test_a_blow_up_leaves_the_run_before_it_readable():
+    train = np.concatenate([0.4 + np.exp(-np.arange(70) / 15), np.geomspace(1, 1e16, 25), np.full(5, np.nan)])
+    card = card_of(lcreport.iteration_curve(train, train[:70] + 0.05, val_steps=range(70)))
+    assert "1e16, off scale" in texts(card)
+    heights = [y for _, y in card.scene.lines["val"][-1]]
+    assert max(heights) - min(heights) > 40
+
+
+def test_a_range_with_zero_and_tiny_values_is_spread_evenly():
+    stops = card_of(
+        lcreport.parameter_curve([0, 1e-6, 1e-4, 0.01, 1, 100], None, [1, 2, 3, 2, 1, 0])
+    ).scene.stops
+    assert np.diff(stops) == pytest.approx(stops[1] - stops[0])
+
+
+def test_long_category_names_are_numbered():
+    card = card_of(
+        lcreport.parameter_curve([f"HistGradientBoosting {n}" for n in "abcd"], None, [1, 2, 3, 2])
+    )
+    assert {"1", "4"} <= set(texts(card))
+    assert card.table.rows[3][0] == "4. HistGradientBoosting d"

@@ -120,3 +120,9 @@ def test_a_long_log_comes_back_whole_from_its_pdf(tmp_path):
     values = [1 / step for step in range(1, 150_000)]
     lcreport.build(lcreport.iteration_curve(values)).write(tmp_path / "r.pdf")
     assert lcreport.read(tmp_path / "r.pdf")[0].train.y.tolist() == values
+
+
+def test_large_figures_do_not_break_in_a_table(tmp_path):
+    curve = sized(1_234_567.0, 1_200_000.0, sd=23_456, metric="mse", sizes=[10**7, 2 * 10**7, 4 * 10**7])
+    text = pdf_of(lcreport.build(curve), tmp_path).pages[1].extract_text()
+    assert "20,000,000 1,200,000 ± 5,864 1,234,567 ± 23,456 34,567 ± 17,592" in text

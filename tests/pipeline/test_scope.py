@@ -18,7 +18,7 @@ def test_a_target_among_mixed_metrics_must_name_one():
 
 
 def test_a_metric_that_nothing_has_is_an_error():
-    with pytest.raises(lcreport.SettingsError, match="Found: ROC AUC"):
+    with pytest.raises(lcreport.SettingsError, match="they show ROC AUC"):
         lcreport.build(MIXED, metric="acuracy")
 
 

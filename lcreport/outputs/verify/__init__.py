@@ -1,5 +1,6 @@
 """Check an archived report from the file alone, and say exactly what was and was not checked."""
 
+import warnings
 from pathlib import Path
 
 from lcreport import saved
@@ -15,7 +16,8 @@ def verify(path: Path, source_folder: Path | None = None, templates: Path | None
     if source_folder and not source_folder.is_dir():
         raise InputError(f"{source_folder}: not a folder. Give the folder that holds the original files.")
     try:
-        report = saved.parse(stored, path.name)
+        with warnings.catch_warnings(action="ignore", category=saved.Edited):
+            report = saved.parse(stored, path.name)
     except saved.Damaged as error:
         return Verification(None, [Check("the stored data", [str(error)])])
 

@@ -15,7 +15,7 @@ from lcreport.curves import Point, Stat
 from lcreport.orient import gap_at
 from lcreport.outputs.verify.findings import Check
 from lcreport.readings import IterationReading, Reading
-from lcreport.report import ID_DIGITS, Model, Report
+from lcreport.report import Model, Report
 from lcreport.version import METHOD
 from lcreport.wording.labels import KINDS
 from lcreport.wording.text import counted
@@ -26,8 +26,7 @@ TOLERANCE_SHARE = 1e-7
 
 
 def check_id(stored: bytes, report: Report) -> Check:
-    """Hashes are taken of the JSON as stored, so that they hold whatever a later version adds to the types."""
-    found = codec.digest(saved.decoded(stored) | {"id": ""})[:ID_DIGITS]
+    found = saved.id_of(saved.decoded(stored))
     return Check("the report id", [f"The content gives {found}, not {report.id}."] * (found != report.id))
 
 
@@ -71,7 +70,9 @@ def _judged_again(model: Model) -> Model:
     judged = judge(model, [_summarised_again(curve) for curve in model.curves], model.rules)
     lead = judged.lead_curve
     change = change_since(model.change.before, lead, model.rules.sigma) if model.change and lead else None
-    return replace(judged, change=change, problems=model.problems, missing=model.missing)
+    return replace(
+        judged, change=change, last_seen=model.last_seen, problems=model.problems, missing=model.missing
+    )
 
 
 def _summarised_again(curve: Reading) -> Reading:

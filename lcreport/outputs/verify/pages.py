@@ -95,6 +95,8 @@ def _changed_pages(drawings: Sequence[bytes], recorded: Sequence[str]) -> Iterat
 def _overlays(pdf: Any) -> Iterator[str]:
     """Links and signatures are expected. Any other annotation is drawn over the page and can hide a figure."""
     for number, page in enumerate(pdf.pages, 1):
+        if list(page.cropbox) != list(page.mediabox) or page.mediabox != pdf.pages[0].mediabox:
+            yield f"Page {number} was cropped."
         for reference in page.annotations or ():
             note = reference.get_object()
             field = note["/Parent"].get_object() if "/Parent" in note and "/FT" not in note else note

@@ -101,12 +101,21 @@ def _is_cut(text: str, delimiter: str, width: int) -> bool:
         return False
     if len(last) != len(earlier[-1]):
         return len(last) < min(width, len(earlier[-1]))
-    lengths = [len(row[-1].strip()) for row in earlier if row and cells.is_number(row[-1].strip('"'))]
-    if len(lengths) < 2:
+    above = [cell for row in earlier if row and cells.is_number(cell := row[-1].strip().strip('"'))]
+    if len(above) < 2:
         return False
-    digits = min(lengths)
-    cell = last[-1].strip()
-    return cells.number(cell.strip('"')) is None or (digits >= 8 and len(cell) <= digits / 2)
+    cell = last[-1].strip().strip('"')
+    if cells.number(cell) is None:
+        return True
+    if not (above[-1].startswith(cell) or len(cell) <= min(map(len, above)) / 2) or cells.is_blank(cell):
+        return False
+    # Dropped trailing zeros shorten a number too, but rarely by three digits, or to a bare 0.
+    usual, decimals = min(map(_decimals, above)), _decimals(cell)
+    return usual - decimals >= 3 or (usual >= 2 and not decimals and above[-1].startswith(cell))
+
+
+def _decimals(cell: str) -> int:
+    return len(cell.replace(",", ".").partition(".")[2])
 
 
 def _read_quickly(
