@@ -106,6 +106,13 @@ def features(rng):
     def site(count):
         return [LCREPORT, "site", building(inputs.write_weeks, "")(count)[2], "-o", "site"]
 
+    def pdf_archive(count):
+        command = on_saved("old.pdf")(50)
+        folder = Path(tempfile.mkdtemp(dir="."))
+        for week in range(count):
+            shutil.copy("old.pdf", folder / f"{week}.pdf")
+        return [*command, "--baseline", folder, "--date", "2100-01-01"]
+
     def python(code):
         return lambda count: [sys.executable, "-c", ARRAYS.format(models=count) + code]
 
@@ -114,6 +121,7 @@ def features(rng):
     yield "Markdown", "models", (1, 200), on_sizes("build", "-o", "out.md")
     yield "HTML and `--charts`", "models", (1, 200), on_sizes("build", "--charts", "charts")
     yield "HTML with `--baseline`", "models", (1, 200), on_saved("last.json")
+    yield "`--baseline` among PDFs of 50 models", "weeks", (2, 52), pdf_archive
     yield "HTML from a PDF", "models", (1, 50), on_saved("old.pdf", "build", "old.pdf")
     yield "`check`", "models", (1, 200), on_sizes("check")
     yield "`site`, 50 models", "weeks", (2, 52), site

@@ -1,6 +1,7 @@
 """What a metric's name says: how to write it, which way is better, and where it can lie."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from msgspec import Struct
@@ -95,7 +96,7 @@ _UNIT_WORDS = {"accuracy", "acc", "auc", "f1", "precision", "recall", "iou", "di
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", name.casefold().replace("²", "2"))
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())
 
 
 _KNOWN = {

@@ -153,8 +153,8 @@ def opened_pdf(data: bytes, name: str) -> Iterator["PdfReader"]:
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
-        with pypdf.apply_configuration(**_PDF_LIMITS):
-            yield pypdf.PdfReader(io.BytesIO(data))
+        with pypdf.apply_configuration(**_PDF_LIMITS), pypdf.PdfReader(io.BytesIO(data)) as pdf:
+            yield pdf
     except InputError:
         raise
     except Exception as error:

@@ -44,7 +44,7 @@ def run(arguments: list[str]) -> int:
     except click.ClickException as error:
         error.show()
     except click.Abort:
-        complain("Interrupted. Earlier outputs are untouched.")
+        complain("Interrupted. No output is left half written.")
         return INTERRUPTED
     except LcreportError as error:
         complain(str(error))

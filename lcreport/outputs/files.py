@@ -11,6 +11,8 @@ from pathlib import Path
 
 from lcreport.errors import OutputError
 
+DRAFTS = ".lcreport-*.tmp"
+
 
 def refuse_inputs(outputs: Iterable[Path], inputs: Collection[Path]) -> None:
     existing = [path for path in outputs if os.path.exists(path)]  # noqa: PTH110 (never raises)
@@ -30,7 +32,9 @@ def write_all(contents: Iterable[tuple[Path, bytes]]) -> None:
             place.parent.mkdir(parents=True, exist_ok=True)
             if place.exists() and not place.is_file():
                 raise OutputError(f"{path}: exists and is not a file. Choose another output.")
-            draft = staged.setdefault(place, place.with_name(f".lcreport-{os.getpid()}-{len(staged)}.tmp"))
+            draft = staged.setdefault(
+                place, place.with_name(DRAFTS.replace("*", f"{os.getpid()}-{len(staged)}"))
+            )
             draft.write_bytes(data)
             if place.exists():
                 shutil.copymode(place, draft)

@@ -48,6 +48,7 @@ def test_a_failed_build_leaves_the_earlier_outputs_whole(cli, mishap, code, comm
     assert (result.returncode, "Traceback" in result.stderr) == (code, False)
     assert contents() == before
     assert cli(*command).code == 0
+    assert list(Path("site").rglob("*.tmp")) == []
 
 
 def test_an_input_is_never_written_over(cli):

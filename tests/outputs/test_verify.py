@@ -13,7 +13,7 @@ from pypdf.generic import DictionaryObject, NameObject, RectangleObject, StreamO
 from support import FIVE, SAMPLE
 
 import lcreport
-from lcreport.outputs.typesetting import PAGE_HASHES
+from lcreport.outputs.finishing import PAGE_HASHES
 from lcreport.pages import tables
 from lcreport.pipeline import assemble
 

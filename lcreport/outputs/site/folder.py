@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lcreport.errors import OutputError
-from lcreport.outputs.files import refuse_inputs, write_all
+from lcreport.outputs.files import DRAFTS, refuse_inputs, write_all
 from lcreport.saved import SITE_MARKER
 
 # The list of our files is itself a file that anyone can edit, so it is believed only for addresses of our shape.
@@ -48,6 +48,8 @@ def update_folder(
         listed = marker.read_text("ascii", "replace").split() if marker.exists() else []
         ours = set(filter(_OUR_SHAPE.fullmatch, listed))
         write_all(updates(ours))
+        for draft in folder.rglob(DRAFTS):  # left by a build that was killed
+            draft.unlink()
         stale = sorted(ours - wanted) if prune else []
         for address in stale:
             (folder / address).unlink(missing_ok=True)

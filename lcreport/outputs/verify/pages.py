@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from lcreport import saved
 from lcreport.errors import OutputError
+from lcreport.outputs.finishing import OWN_TEMPLATES, PAGE_HASHES
 from lcreport.outputs.pdf import CSS_ATTACHMENT, LOGO_ATTACHMENT, pdf_of
-from lcreport.outputs.typesetting import OWN_TEMPLATES, PAGE_HASHES, MissingFont
+from lcreport.outputs.typesetting import MissingFont
 from lcreport.outputs.verify.findings import Check
 from lcreport.pages.theme import LOGO_TYPES, Logo, Theme
 from lcreport.report import Report
