@@ -15,7 +15,7 @@ import msgspec
 from lcreport import codec, limits
 from lcreport.errors import InputError, OutputError
 from lcreport.report import ID_DIGITS, Report
-from lcreport.soundness import flaws
+from lcreport.soundness import flaws, wild_number
 from lcreport.version import FORMAT
 
 if TYPE_CHECKING:
@@ -132,6 +132,8 @@ def parse(data: bytes, name: str) -> Report:
     if flaw := next(flaws(report), None):
         raise Damaged(f"{name}: the report is damaged: {flaw}.")
     if id_of(stored) != report.id:
+        if number := wild_number(stored):
+            raise Damaged(f"{name}: the report is damaged: it holds the number {number}.")
         warnings.warn(
             f"{name}: was edited after it was written. `lcreport verify` says where.", Edited, stacklevel=2
         )

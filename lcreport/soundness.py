@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from lcreport import limits
-from lcreport.readings import IterationReading, ParameterReading, Reading, SizeReading
+from lcreport.curves import Curve, IterationCurve, ParameterCurve, SizeCurve
+from lcreport.readings import IterationReading, Reading, SizeReading
 from lcreport.report import Model, Report
 
 
@@ -17,7 +18,7 @@ def flaws(report: Report) -> Iterator[str]:
         if (model.lead is None) != (not model.curves) or (model.decisive is None) != (not model.curves):
             yield f"{model.name}: lead and decisive must each point to one of its curves"
         for curve in model.curves:
-            yield from (f"{model.name}, {curve.kind} curve: {flaw}" for flaw in _curve_flaws(curve))
+            yield from (f"{model.name}, {curve.kind} curve: {flaw}" for flaw in (*curve_flaws(curve), *_reading_flaws(curve)))
     for comparison in report.comparisons:
         entered = [
             _curve_at(report.models, standing.model, standing.curve) for standing in comparison.standings
@@ -38,6 +39,34 @@ def flaws(report: Report) -> Iterator[str]:
             yield f"the comparison of {comparison.metric} names curves that the report does not have"
 
 
+def curve_flaws(curve: Curve) -> Iterator[str]:
+    """What cleaning would not have let through."""
+    if isinstance(curve, SizeCurve) and not _rises([0.0, *(point.x for point in curve.points)]):
+        yield "its sizes are not positive and rising"
+    if isinstance(curve, ParameterCurve):
+        numbers = [point.x for point in curve.points if not isinstance(point.x, str)]
+        if numbers and (len(numbers) < len(curve.points) or not _rises(numbers)):
+            yield "its values are neither all text nor all rising numbers"
+    if not isinstance(curve, IterationCurve):
+        sides = [side for point in curve.points for side in (point.train, point.val) if side]
+        if any((side.sd or 0) < 0 or side.scores == () for side in sides):
+            yield "it has a negative SD or an empty list of scores"
+    if curve.tolerance < 0:
+        yield "its tolerance is negative"
+
+
+def wild_number(stored: object) -> float | None:
+    """A number in decoded JSON so large or small that arithmetic on it overflows."""
+    pending = [stored]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict | list):
+            pending += value.values() if isinstance(value, dict) else value
+        elif isinstance(value, int | float) and value and not 1 / limits.MAGNITUDE <= abs(value) <= limits.MAGNITUDE:
+            return value
+    return None
+
+
 def _curve_at(models: Sequence[Model], model: int, curve: int) -> Reading | None:
     return models[model].curves[curve] if model < len(models) and curve < len(models[model].curves) else None
 
@@ -48,29 +77,18 @@ def _has_values(curve: Reading) -> bool:
     return bool(curve.points)
 
 
-def _curve_flaws(curve: Reading) -> Iterator[str]:
-    if curve.tolerance <= 0:
-        yield "its tolerance is not positive"
+def _reading_flaws(curve: Reading) -> Iterator[str]:
+    if curve.tolerance == 0:
+        yield "it has no tolerance"
     if isinstance(curve, IterationReading):
         read = curve.val or curve.train
-        if curve.best and not (read and np.isin(curve.best.x, read.x)):
+        if curve.best and not (read and np.isin(curve.best.x, read.finite().x)):
             yield "its best step is not one of its steps"
     elif isinstance(curve, SizeReading):
-        expected = [estimate.x for estimate in curve.forecast.at] if curve.forecast else []
-        if not _rises([0.0, *(point.x for point in curve.points), *expected]):
-            yield "its sizes are not positive and rising"
-        if curve.forecast and not (expected and curve.points):
-            yield "its forecast is incomplete"
-    else:
-        yield from _parameter_flaws(curve)
-
-
-def _parameter_flaws(curve: ParameterReading) -> Iterator[str]:
-    values = [point.x for point in curve.points]
-    numbers = [value for value in values if not isinstance(value, str)]
-    if numbers and (len(numbers) < len(values) or not _rises(numbers)):
-        yield "its values are neither all text nor all rising numbers"
-    if curve.best and curve.best.x not in values:
+        sizes = [estimate.x for estimate in curve.forecast.at] if curve.forecast else []
+        if curve.forecast and not (sizes and curve.points and _rises([curve.points[-1].x, *sizes])):
+            yield "its forecast does not start from its sizes"
+    elif curve.best and curve.best.x not in [point.x for point in curve.points]:
         yield "its best value is not one of its values"
 
 

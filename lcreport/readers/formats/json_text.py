@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from lcreport import codec
+from lcreport import codec, soundness
 from lcreport.curves import Absent, Curve
 from lcreport.errors import InputError
 from lcreport.readers.documents import tables_in
@@ -70,7 +70,12 @@ def _saved_curves(data: dict[str, Any]) -> list[Curve]:
     if data["lcreport_curves"] != 1:
         raise Unreadable("its curves were saved by a newer lcreport. Upgrade to read them.")
     try:
-        return codec.convert(data.get("curves"), list[Curve])
+        curves: list[Curve] = codec.convert(data.get("curves"), list[Curve])
+        if flaw := next((flaw for curve in curves for flaw in soundness.curve_flaws(curve)), None):
+            raise InputError(flaw)
+        if (number := soundness.wild_number(data)) and abs(number) > 1:
+            raise InputError(f"it holds the number {number}")
+        return curves
     except InputError as error:
         raise Unreadable(f"a saved curve is damaged ({error}). Save it again.") from None
 
