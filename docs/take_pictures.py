@@ -29,9 +29,9 @@ with tempfile.TemporaryDirectory() as folder:
     )
     first, second = (Image.open(path).convert("RGB") for path in sorted(Path(folder).glob("page*.png")))
 
-save(cut(first, 8, 165), "first-page.png")
+save(cut(first, 8, 172), "first-page.png")
 save(cut(second, 23, 141), "card.png")
-left, right = (ImageOps.expand(cut(page, 0, 165), 2, "#c8ccd2") for page in (first, second))
+left, right = (ImageOps.expand(cut(page, 0, 172), 2, "#c8ccd2") for page in (first, second))
 both = Image.new("RGB", (2 * left.width + 20, left.height), "white")
 both.paste(left)
 both.paste(right, (left.width + 20, 0))

@@ -7,3 +7,4 @@ STEPS = 20_000_000  # in one series of an iteration curve
 SIZES = 10_000  # points of a size or parameter curve
 MODELS = 10_000
 MAGNITUDE = 1e100  # beyond it squares overflow, and a value counts as infinite
+TINY = 1 / MAGNITUDE  # below it ratios overflow: no logarithmic scale reaches there, and no tolerance

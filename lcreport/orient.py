@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport.curves import Curve, Floats, IterationCurve, Note, Point, Series, Stat
+from lcreport.limits import TINY
 from lcreport.metrics import Metric, identify
 from lcreport.settings import ModelSettings
 
@@ -31,6 +32,13 @@ def metric_of(curve: Curve, asked: str | None) -> Metric:
 
 def orient(curve: C, settings: ModelSettings) -> C:
     """Apply the settings that are meant for this curve. Doing so twice changes nothing."""
+    if (
+        isinstance(curve, IterationCurve)
+        and _has_values(curve.train)
+        and curve.val
+        and not _has_values(curve.val)
+    ):
+        curve = replace(curve, val=None, metric=curve.train_metric or curve.metric, train_metric=None)
     metric = metric_of(curve, settings.metric)
     notes: list[Note] = []
     values = _values(curve)
@@ -98,6 +106,10 @@ def gap_at(point: Point[Any], sign: int) -> Stat | None:
 
 def _with_gap(point: Point[Any], sign: int) -> Point[Any]:
     return replace(point, gap=gap_at(point, sign))
+
+
+def _has_values(series: Series | None) -> bool:
+    return series is not None and bool(np.isfinite(series.y).any())
 
 
 def _values(curve: Curve) -> Floats:
@@ -183,7 +195,8 @@ def _tolerance(curve: Curve, unit: float | None, values: Floats, higher: bool) -
         return UNIT_TOLERANCE * (unit or 1)
     level = values[-1] if curve.kind == "size" else values.max() if higher else values.min()
     # A level of exactly zero has no share: fall back on the curve's own size.
-    return RELATIVE_TOLERANCE * float(abs(level) or np.abs(values).mean()) or UNIT_TOLERANCE
+    sizes = (float(abs(level)), float(np.abs(values).mean()))
+    return next((RELATIVE_TOLERANCE * size for size in sizes if size > TINY), UNIT_TOLERANCE)
 
 
 def _bounds(

@@ -18,7 +18,10 @@ def flaws(report: Report) -> Iterator[str]:
         if (model.lead is None) != (not model.curves) or (model.decisive is None) != (not model.curves):
             yield f"{model.name}: lead and decisive must each point to one of its curves"
         for curve in model.curves:
-            yield from (f"{model.name}, {curve.kind} curve: {flaw}" for flaw in (*curve_flaws(curve), *_reading_flaws(curve)))
+            yield from (
+                f"{model.name}, {curve.kind} curve: {flaw}"
+                for flaw in (*curve_flaws(curve), *_reading_flaws(curve))
+            )
     for comparison in report.comparisons:
         entered = [
             _curve_at(report.models, standing.model, standing.curve) for standing in comparison.standings
@@ -51,6 +54,9 @@ def curve_flaws(curve: Curve) -> Iterator[str]:
         sides = [side for point in curve.points for side in (point.train, point.val) if side]
         if any((side.sd or 0) < 0 or side.scores == () for side in sides):
             yield "it has a negative SD or an empty list of scores"
+    low, high = curve.bounds
+    if low is not None and high is not None and low >= high:
+        yield "its bounds leave no room"
     if curve.tolerance < 0:
         yield "its tolerance is negative"
 
@@ -62,7 +68,7 @@ def wild_number(stored: object) -> float | None:
         value = pending.pop()
         if isinstance(value, dict | list):
             pending += value.values() if isinstance(value, dict) else value
-        elif isinstance(value, int | float) and value and not 1 / limits.MAGNITUDE <= abs(value) <= limits.MAGNITUDE:
+        elif isinstance(value, int | float) and value and not limits.TINY <= abs(value) <= limits.MAGNITUDE:
             return value
     return None
 

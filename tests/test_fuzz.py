@@ -2,20 +2,25 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from support import FIVE, every_kind, sized
 
 import lcreport
+from lcreport import codec
 from lcreport.outputs.site import build_site
 from lcreport.outputs.verify import verify
 from lcreport.pages.theme import Theme
 from lcreport.report import Profile
 from lcreport.settings import Settings
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "error::RuntimeWarning")
+
+KINDS = every_kind()
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "120"))
 fuzz = settings(
     max_examples=EXAMPLES, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -57,7 +62,6 @@ def survives(*actions):
 
 
 @fuzz
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @given(
     # A fuzzed `charts` would write where it points.
     top=table([key for key in (*Settings.__struct_fields__, "defaults") if key != "charts"]),
@@ -70,26 +74,73 @@ def test_project_files(folder, top, model, tail):
     survives(lambda: lcreport.build(folder).write(folder / "out.html", folder / "out.md"))
 
 
-@fuzz
-@pytest.mark.filterwarnings("ignore::UserWarning")
-@given(data=st.data())
-def test_saved_reports(folder, data):
-    stored = json.loads((folder / "whole.json").read_text())
-    holder = data.draw(
-        st.sampled_from([stored, *stored["models"], *(c for m in stored["models"] for c in m["curves"])])
-    )
+def damaged(data, stored, holders, path):
+    """Write `stored` with one value, somewhere below one of the holders, replaced."""
+    holder = data.draw(st.sampled_from(range(len(holders))).map(holders.__getitem__))
     while True:
         key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder))))
         if not (isinstance(holder[key], dict | list) and holder[key] and data.draw(st.integers(0, 5))):
             break
         holder = holder[key]
     holder[key] = data.draw(st.one_of(numbers, st.none(), st.just([]), values))
-    path = folder / "damaged.json"
     path.write_text(json.dumps(stored))
+    return path
+
+
+@fuzz
+@given(data=st.data())
+def test_saved_curves(folder, data):
+    stored = json.loads(codec.encode({"lcreport_curves": 1, "curves": [curve.measured for curve in KINDS]}))
+    path = damaged(data, stored, stored["curves"], folder / "curves.json")
+    survives(lambda: lcreport.build(path).write(folder / "out.html"))
+
+
+@fuzz
+@given(
+    rows=st.lists(st.tuples(*[st.one_of(numbers, st.floats(), st.floats(0, 1))] * 3), max_size=14),
+    kind=st.sampled_from(["size", "step", "param_value"]),
+    metric=st.sampled_from(["accuracy", "loss", "r2", "rmse", "other"]),
+    target=st.one_of(st.none(), numbers),
+    counted=st.booleans(),
+)
+@example(
+    rows=[(1, 0.5, 0.2), (1, 0.5, 1e131), (1, 0.5, 1e131)], kind="step", metric="r2", target=0.5, counted=True
+)
+@example(
+    rows=[(1, -1, 1e-320), (1, -1, 1e-320), (1, 1e30, 1)], kind="size", metric="loss", target=1, counted=True
+)
+@example(
+    rows=[(1e-308, -1, 1), (0.2, 6, 2), (7e16, 5, -1)],
+    kind="param_value",
+    metric="rmse",
+    target=None,
+    counted=False,
+)
+def test_any_numbers_give_a_page_that_opens_again(folder, rows, kind, metric, target, counted):
+    lines = [
+        f"{at // 2 + 1 if counted else x!r},{train!r},{val!r}\n" for at, (x, train, val) in enumerate(rows)
+    ]
+    (folder / "any.csv").write_text(f"{kind},train_{metric},val_{metric}\n" + "".join(lines))
+    try:
+        report = lcreport.build(folder / "any.csv", target=target)
+    except lcreport.LcreportError:
+        return
+    report.write(folder / "any.html", folder / "any.json")
+    if kind != "param_value":  # where inf is a value like any other
+        assert re.findall(r".{,40}\b(?:nan|inf)\b", (folder / "any.html").read_text()) == []
+    assert [check for check in verify(folder / "any.json").checks if check.differences] == []
+
+
+@fuzz
+@given(data=st.data())
+def test_saved_reports(folder, data):
+    stored = json.loads((folder / "whole.json").read_text())
+    holders = [stored, *stored["models"], *(curve for model in stored["models"] for curve in model["curves"])]
+    path = damaged(data, stored, holders, folder / "damaged.json")
     survives(
         lambda: lcreport.build(path).write(folder / "out.html"),
         lambda: lcreport.build(path, sigma=3).write(folder / "out.html"),
-        lambda: lcreport.build(every_kind()[:2], baseline=path).write(folder / "out.html"),
+        lambda: lcreport.build(KINDS[:2], baseline=path).write(folder / "out.html"),
         lambda: build_site([path], folder / "site", Theme()),
         lambda: verify(path).lines(),
     )

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from lcreport.charts.plot import Plot
 from lcreport.charts.scales import Window, suits_log
 from lcreport.curves import Point
+from lcreport.limits import TINY
 from lcreport.readings import ParameterReading, SizeReading
 from lcreport.wording.evidence import folds_text
 
@@ -36,7 +37,7 @@ class Sides:
             value for spread in spreads if spread.position in core for value in (spread.low, spread.high)
         ]
         validation = [spread.mean for spread in self.spreads["val"]]
-        log = min(extremes) > 0 and suits_log(validation, self.curve.sign)
+        log = min(extremes) > TINY and suits_log(validation, self.curve.sign)
         return Window(inner, extremes, self.curve.tolerance, log=log)
 
     def legend(self, role: str = "val-band") -> list[tuple[str, str]]:

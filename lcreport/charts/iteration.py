@@ -13,6 +13,7 @@ from lcreport.charts.scales import Scale, Window, suits_log
 from lcreport.charts.scene import XY, Spot
 from lcreport.charts.typeface import fitted
 from lcreport.curves import Series
+from lcreport.limits import TINY
 from lcreport.readings import IterationReading, Mark, Verdict
 from lcreport.wording.numbers import compact, summary_digits
 from lcreport.wording.text import capitalised
@@ -118,7 +119,7 @@ def _window(
         reach = 2 * max(opening, abs(curve.best.y))
         core, read = ([v for v in side if curve.sign * (curve.best.y - v) <= reach] for side in (core, read))
     core += [curve.best.y] if curve.best else []
-    log = min(*values, *core) > 0 and suits_log(read or core, curve.sign, LOG_FROM)
+    log = min(*values, *core) > TINY and suits_log(read or core, curve.sign, LOG_FROM)
     later = [value for pairs in raw.values() for step, value in pairs if step >= warm_until]
     window = Window(core, [] if curve.divergence else later, curve.tolerance, log=log)
     window.take_in(values, (1 if curve.divergence else WARM_UP_REACH) * window.core_span)

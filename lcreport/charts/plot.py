@@ -158,8 +158,9 @@ class Plot:
     def label_point(self, text: str, x: float, y: float) -> None:
         self.scene.keep_clear.append(Box(x - 6, y - 6, x + 6, y + 6))
         spots: list[Spot] = []
-        for dy in (-10, 18, -22, 30):
+        for dy in (-10, 17):
             spots += [(x, y + dy, "middle"), (x + 2, y + dy, "end"), (x - 2, y + dy, "start")]
+        spots += [(x + 9, y + 12, "start"), (x - 9, y + 12, "end"), (x, y - 22, "end"), (x, y - 22, "start")]
         self.scene.annotate(text, spots)
 
     def _shows_all(self, points: Sequence[XY]) -> bool:

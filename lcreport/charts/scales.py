@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from lcreport.limits import TINY
 from lcreport.wording.numbers import Digits, SignificantDigits, brief, magnitude, readout_digits, tick_digits
 
 PADDING = 0.08
@@ -19,7 +20,7 @@ class Scale:
     def __init__(self, low: float, high: float, start: float, end: float, *, log: bool = False) -> None:
         self.log = log
         low, high = (math.log10(low), math.log10(high)) if log else (low, high)
-        self._slope = (end - start) / (high - low) if high > low else 0.0
+        self._slope = (end - start) / (high - low) if high - low > TINY**2 else 0.0
         self._low = low
         self._start = start if self._slope else (start + end) / 2
 
@@ -87,12 +88,12 @@ class ValueAxis:
 
 
 def suits_log(values: Sequence[float], sign: int, ratio: float = LOG_FROM) -> bool:
-    return sign < 0 and min(values) > 0 and max(values) > ratio * min(values)
+    return sign < 0 and min(values) > TINY and max(values) > ratio * min(values)
 
 
 def is_geometric(values: Sequence[float]) -> bool:
     """Whether rising values are more evenly spread in their logarithms than as they are."""
-    if len(values) < 3 or values[0] <= 0 or values[-1] < 6 * values[0]:
+    if len(values) < 3 or values[0] <= TINY or values[-1] < 6 * values[0]:
         return False
     return _widest_share([math.log(value) for value in values]) < _widest_share(values)
 

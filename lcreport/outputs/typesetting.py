@@ -100,6 +100,8 @@ def _write(page: str, attached: Sequence[Attached], date: datetime.datetime, own
                 finisher=lambda _, pdf: finish(pdf, own_templates),
             )
         )
+    except OSError as error:  # WeasyPrint keeps its fonts in the temporary folder
+        raise OutputError(f"The PDF cannot be made: {error.strerror or error}.") from None
     except FatalURLFetchingError as error:
         raise OutputError(
             f"A report fetches nothing, and a template or stylesheet asks for {error}."

@@ -49,10 +49,16 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
         auto_reload=overrides is not None,
-        bytecode_cache=_CompiledTemplates(pattern="lcreport-%s.cache"),
+        bytecode_cache=_cache(),
     )
     environment.globals.update(colours=colours, role_styles=lambda: Markup(role_styles()))
     return environment
+
+
+def _cache() -> jinja2.BytecodeCache | None:
+    with suppress(OSError, RuntimeError):  # there is no temporary folder of our own
+        return _CompiledTemplates(pattern="lcreport-%s.cache")
+    return None
 
 
 def _blame(error: Exception, folder: Path) -> str:
