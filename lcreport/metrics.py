@@ -35,8 +35,9 @@ _SPELLINGS = {
     Metric("Value", generic=True): "",
     Metric("Score", True, generic=True): "scores",
     Metric("Error", False, generic=True): "err errors",
-    Metric("Loss", False, generic=True): "losses totalloss losstotal cost",
-    _score("Accuracy"): "acc categoricalaccuracy sparsecategoricalaccuracy binaryaccuracy accuracies",
+    Metric("Loss", False, generic=True): "losses totalloss losstotal cost perdida perda perte",
+    _score("Accuracy"): "acc categoricalaccuracy sparsecategoricalaccuracy binaryaccuracy accuracies "
+    "acuracia exactitud akurasi",
     _score("Top-1 accuracy"): "top1 acc1 top1acc accuracytop1",
     _score("Top-5 accuracy"): "top5 acc5 top5acc accuracytop5",
     _score("Balanced accuracy"): "balancedacc balacc bacc",
@@ -58,6 +59,7 @@ _SPELLINGS = {
     _score("NDCG"): "",
     _score("BLEU"): "",
     _score("R²", None): "r2 rsquared rsq",
+    _score("Q²", None): "",
     _score("Explained variance", None): "",
     _score("D² of absolute error", None): "d2absoluteerror",
     _score("D² of log loss", None): "d2logloss",
@@ -91,8 +93,10 @@ _SPELLINGS = {
 }
 
 _LOWER_WORDS = {"loss", "error", "err", "deviance", "distance", "mse", "rmse", "mae", "mape", "smape", "nll"}
+_LOWER_WORDS |= {"rmspe", "nloglik", "logloss", "huber", "pinball"}
 _HIGHER_WORDS = {"score", "reward", "return", "likelihood", "ssim", "rouge", "rouge1", "rouge2", "rougel"}
 _UNIT_WORDS = {"accuracy", "acc", "auc", "f1", "precision", "recall", "iou", "dice", "map", "ndcg"}
+_UNIT_WORDS |= {"auroc", "auprc", "miou", "ap"}
 
 
 def _words(name: str) -> list[str]:

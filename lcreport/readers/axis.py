@@ -1,8 +1,9 @@
 """Decide what a table's scores are set against: sizes, a parameter or steps."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lcreport import limits
 from lcreport.curves import Floats, Note
@@ -27,6 +28,8 @@ _KINDS: tuple[Kind, ...] = ("size", "param", "step")
 _STEP_ORDER = ("step", "iteration", "round", "episode", "generation", "epoch", "batch")
 _TREES = ("nestimators", "ntrees", "numtrees", "trees")
 _COUNTING = {"n", "num", "number", "size", "train", "training", "samples", "count"}
+_MOSTLY = 0.7  # the share of rows that must follow a pattern, which leaves room for several runs in one table
+_LEADING_COLUMNS = 6  # sizes stand near the left
 
 
 def find_axis(columns: Columns) -> tuple[Kind, str | None]:
@@ -36,18 +39,14 @@ def find_axis(columns: Columns) -> tuple[Kind, str | None]:
             return kind, names[0]
     sizes, params, steps = ([name for name in columns.named(kind) if columns.varies(name)] for kind in _KINDS)
     if sizes and not (steps and _steps_lead(columns, sizes[0], steps)):
-        shares = columns.headings[sizes[0]].rank == SHARE
-        return "size", (shares and _unusual_size(columns, beside=sizes[0])) or sizes[0]
+        counts = [name for name in sizes if not _holds_shares(columns, name)]
+        return "size", counts[0] if counts else _unusual_size(columns, beside=sizes[0]) or sizes[0]
     if params and not (steps and _counts_up(columns, steps[0], params[0])):
         return "param", _only(params)
     tuned = [name for name in columns.headings if is_hyperparameter(name) and columns.varies(name)]
     if not steps:
         return _unnamed_axis(columns, tuned)
-    if (
-        tuned
-        and columns.headings[steps[0]].rank == WEAK
-        and np.mean(np.diff(_values(columns, steps[0])) > 0) < 0.7
-    ):
+    if tuned and columns.headings[steps[0]].rank == WEAK and not _mostly_rises(_values(columns, steps[0])):
         return "param", _only([*tuned, steps[0]])  # in a table of trials, 'epochs' is one more setting
     spread = any(columns.headings[name].stat != "mean" for name in columns.named("measure"))
     if spread and not _has_loss(columns) and (size := _unusual_size(columns, beside=steps[0])):
@@ -67,6 +66,19 @@ def _values(columns: Columns, name: str) -> Floats:
 
 def _never_falls(values: Floats) -> bool:
     return bool((np.diff(values[~np.isnan(values)]) >= 0).all())
+
+
+def _mostly_rises(values: NDArray[Any]) -> bool:
+    return bool(np.mean(np.diff(values) > 0) >= _MOSTLY)
+
+
+def _holds_shares(columns: Columns, name: str) -> bool:
+    """By its name, or as a train_size of 0.1 to 1."""
+    if columns.headings[name].rank == SHARE:
+        return True
+    values = columns.plain_numbers(name)
+    in_ones = not columns.headings[name].name
+    return in_ones and values is not None and bool(np.fmax.reduce(values) <= 1)
 
 
 def _has_loss(columns: Columns) -> bool:
@@ -115,7 +127,7 @@ def _best_step(columns: Columns, steps: list[str]) -> str:
 
 def _unusual_size(columns: Columns, beside: str | None = None) -> str | None:
     """A column such as n_patients or train_games, whose whole numbers grow as sizes do."""
-    for name in list(columns.headings)[:6]:
+    for name in list(columns.headings)[:_LEADING_COLUMNS]:
         meaning, words = columns.headings[name], {word.casefold() for word in words_of(name)}
         if meaning.role not in ("unknown", "aside", "measure") or meaning.split in ("val", "test"):
             continue
@@ -142,7 +154,7 @@ def _grow_as_sizes(values: Floats, least: int) -> bool:
     if len(values) < 3 or not ((values >= 1) & (values < 1e15) & (values == np.rint(values))).all():
         return False
     distinct, first_rows = np.unique(values, return_index=True)
-    in_order = np.mean(np.diff(first_rows) > 0) >= 0.7 if len(distinct) > 2 else False
+    in_order = len(distinct) > 2 and _mostly_rises(first_rows)
     return bool(in_order and distinct[-1] >= max(least, 2 * distinct[0], 2 * len(distinct)))
 
 
@@ -159,18 +171,18 @@ def _unnamed_axis(columns: Columns, tuned: list[str]) -> tuple[Kind, str | None]
     first, losses = next(iter(columns.headings)), _has_loss(columns)
     if losses and (key_of(first) != "lr" or not _is_sweep(columns, first)):
         tuned = [name for name in tuned if key_of(name) != "lr"]  # a learning rate on a schedule
-    if size := _unusual_size(columns):
+    if not (tuned or losses) and _is_promised_parameter(columns, first):
+        tuned = [first]
+    elif size := _unusual_size(columns):
         return "size", size
-    if (
-        tuned and key_of(tuned[0]) in _TREES and _is_index(columns.plain_numbers(tuned[0]))
-    ):  # staged predictions
+    # A score after every tree comes from the staged predictions of one run.
+    if tuned and key_of(tuned[0]) in _TREES and _is_index(columns.plain_numbers(tuned[0])):
         columns.headings[tuned[0]] = Heading("step", name="round")
         return "step", tuned[0]
     if tuned:
         columns.headings[tuned[0]] = Heading("param", name=tuned[0])
         return "param", _only(tuned)
-    one_row = max(map(len, columns.table.columns.values())) <= 1
-    for kind in ("step", "size", "param") if one_row else () if losses else _KINDS[:2]:
+    for kind in _kinds_with_one_point(columns):
         if constant := columns.named(kind):
             return kind, constant[0]
     unexplained = first in columns.named("unknown", "model") and columns.varies(first)
@@ -186,6 +198,20 @@ def _unnamed_axis(columns: Columns, tuned: list[str]) -> tuple[Kind, str | None]
     )
 
 
+def _is_promised_parameter(columns: Columns, name: str) -> bool:
+    """A file called a validation curve leads with its parameter, whatever that is called."""
+    meaning = columns.headings[name]
+    unexplained = meaning.role == "aside" or (meaning.role == "unknown" and meaning.name not in ("", "index"))
+    return unexplained and columns.request.promises_parameter and columns.varies(name)
+
+
+def _kinds_with_one_point(columns: Columns) -> tuple[Kind, ...]:
+    """The axes that a column with one value may be. Beside many rows of losses, it is a setting of the run."""
+    if max(map(len, columns.table.columns.values())) <= 1:
+        return "step", "size", "param"
+    return () if _has_loss(columns) else ("size", "param")
+
+
 def _is_sweep(columns: Columns, name: str) -> bool:
     values = columns.plain_numbers(name)
     return values is not None and bool((np.diff(values) > 0).all())
@@ -196,7 +222,7 @@ def _is_index(values: Floats | None) -> bool:
         values is not None
         and len(values) > 1
         and values[0] in (0, 1)
-        and bool(np.mean(np.diff(values) == 1) > 0.7)
+        and bool(np.mean(np.diff(values) == 1) > _MOSTLY)
     )
 
 

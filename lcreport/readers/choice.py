@@ -20,6 +20,8 @@ from lcreport.readers.steps import attempts, over_steps
 
 Side = dict[str, Tag]  # by metric
 
+_CLEARLY_BETTER = 0.1  # as a share of the other value
+
 
 @dataclass
 class _Choice:
@@ -94,7 +96,7 @@ def _guess_training_set(tags: list[Tag], notes: list[Note]) -> list[Tag]:
     sign = 1 if identify(rivals[0].heading.name).higher_is_better else -1
     fitted, other = (
         tag.heading.eval_set
-        for tag in (rivals[::-1] if sign * (second - first) > 0.1 * abs(first) else rivals)
+        for tag in (rivals[::-1] if sign * (second - first) > _CLEARLY_BETTER * abs(first) else rivals)
     )
     text = f"The file does not say which set is training. Set {fitted} is taken for it, and set {other} for validation."
     notes.append(Note("training_set_assumed", text))
@@ -166,15 +168,21 @@ def _loss(train: Side, val: Side, notes: list[Note]) -> _Choice | None:
             choice.val = changed(
                 choice.val, heading=replace(choice.val.heading, name=choice.train.heading.name)
             )
-    for own, side in (("train", train), ("val", val)):
-        if getattr(choice, own) is None:  # that side has no loss, so its best other metric stands in
-            known = [
-                tag
-                for tag in side.values()
-                if identify(tag.heading.name).higher_is_better is not None or not tag.heading.name
-            ]
-            setattr(choice, own, min(known, key=_preference, default=None))
+    choice.train = choice.train or _stand_in(train, choice.val)
+    choice.val = choice.val or _stand_in(val, choice.train)
     return choice
+
+
+def _stand_in(side: Side, loss: Tag | None) -> Tag | None:
+    """The best other metric of a side that logs no loss. One final score is no curve."""
+    least = min(2, len(loss.track)) if loss else 1
+    known = [
+        tag
+        for tag in side.values()
+        if identify(tag.heading.name).higher_is_better is not None or not tag.heading.name
+        if len(tag.track) >= least
+    ]
+    return min(known, key=_preference, default=None)
 
 
 def _is_part(tag: Tag) -> bool:

@@ -8,9 +8,10 @@ from lcreport import limits
 from lcreport.curves import Floats
 from lcreport.metrics import identify
 from lcreport.readers.found import Unreadable
-from lcreport.readers.headings import FORCED, STRONG, Heading, Role, heading
+from lcreport.readers.headings import FORCED, STRONG, Heading, heading
 from lcreport.readers.request import Request
 from lcreport.readers.table import Table
+from lcreport.readers.vocabulary import Role
 
 
 class Columns:

@@ -155,9 +155,13 @@ def _under(key: str, above: _Above, *, is_body: bool) -> _Above:
     if is_hyperparameter(key):
         return changed(above, facts=replace(facts, parameter=key))
     for mark in re.finditer(r"[|:/_ ]+", key[:200]):
-        metric = key[mark.end() :]
-        if mark.start() and is_listed(metric) and not identify(metric).generic and not facts.metric:
-            key, facts = key[: mark.start()], replace(facts, metric=metric)
+        model, metric = key[: mark.start()], key[mark.end() :]
+        if model and is_listed(metric) and not identify(metric).generic and not facts.metric:
+            bracketed = model.count("(") > model.count(")")  # 'Forest (deep, F1)' is left whole
+            key, facts = (
+                key if bracketed else model,
+                replace(facts, metric=metric.rstrip(")") if bracketed else metric),
+            )
             break
     kept = above.names[:-1] if above.titled else above.names
     return changed(above, facts=facts, names=(*kept, key), titled=False)

@@ -6,14 +6,16 @@ from typing import Any, TypeAlias
 
 from lcreport.curves import Note
 from lcreport.readers.found import Unreadable
-from lcreport.readers.headings import Role
 from lcreport.readers.layout import Layout, Measure, Rows
 from lcreport.readers.pairing import Pairing
 from lcreport.readers.points import USUAL_FOLDS, Scores
+from lcreport.readers.vocabulary import Role
 
 # A fold is known by its row's label (else the row's number within its point), its column, and its place in a list.
 Fold: TypeAlias = tuple[Any, int | None, int]
 Points: TypeAlias = dict[Any, dict[Fold, float]]
+
+_NEAR = 1.02  # sizes within this ratio may be one point
 
 
 class Folds:
@@ -121,13 +123,9 @@ def _first(points: Points, x: Any) -> float:
 
 def _sd(measure: Measure | None, spread: float, folds: float) -> float:
     stat = measure.heading.stat if measure else "sd"
-    return (
-        spread * math.sqrt(folds)
-        if stat == "se"
-        else math.sqrt(abs(spread))
-        if stat == "variance"
-        else spread
-    )
+    if stat == "se":
+        return spread * math.sqrt(folds)
+    return math.sqrt(abs(spread)) if stat == "variance" else spread
 
 
 def _settle_unlabelled(
@@ -155,7 +153,7 @@ def _merge_near_sizes(val: Points, *others: Points) -> None:
     """Folds of unequal length give sizes such as 455 and 456, which are one point."""
     lead = math.nan
     for x in sorted(size for size in val if size > 0):
-        if x <= lead * 1.02 and not val[lead].keys() & val[x].keys():
+        if x <= lead * _NEAR and not val[lead].keys() & val[x].keys():
             for side in (val, *others):
                 side[lead].update(side.pop(x, {}))
         else:

@@ -16,7 +16,8 @@ from lcreport.readers.found import Found, NoCurve, SourceFile, Unreadable
 from lcreport.readers.headings import key_of
 from lcreport.readers.inputs import Input, absolute, base_name, is_folder, list_inputs
 from lcreport.readers.layout import Layout
-from lcreport.readers.logs import Log, logs_of
+from lcreport.readers.logs import Log, logs_of, side_by_side
+from lcreport.readers.phrases import joined_name
 from lcreport.readers.request import Request
 from lcreport.readers.runs import Origin, joined, named, sided
 from lcreport.readers.source import Source
@@ -37,13 +38,9 @@ def read(paths: Sequence[Path], settings: ModelSettings, *, root: Path | None = 
     for position, item in enumerate(tracked(inputs, len(inputs), "Reading")):
         reading.add_file(item, position)
     found = reading.finish()
-    used = [os.path.realpath(item.path) for item in inputs if item.path and item.name in reading.used]
+    used = [item.path for item in inputs if item.path and item.name in reading.used]
     for folder in dict.fromkeys(map(absolute, filter(is_folder, paths))):
-        inside = os.path.realpath(folder).rstrip(os.sep) + os.sep
-        linked = (item.path for item in inputs if item.path and item.name in reading.used)
-        if not any(path.startswith(inside) for path in used) and not any(
-            folder in path.parents for path in linked
-        ):
+        if not _holds_any(folder, used):
             cause = "no curves are found in this folder. Name a file in it to see why."
             if not os.access(folder, os.R_OK):
                 cause = "this folder cannot be listed. Check its permissions."
@@ -62,6 +59,12 @@ def read_object(data: Any, settings: ModelSettings, name: str = "") -> Found:
     except Unreadable as error:
         reading.fail(origin, error)
     return reading.finish()
+
+
+def _holds_any(folder: Path, files: list[Path]) -> bool:
+    """By the paths as they were given, or by where their links lead."""
+    real = Path(os.path.realpath(folder))
+    return any(folder in file.parents or real in Path(os.path.realpath(file)).parents for file in files)
 
 
 def _os_cause(error: OSError) -> str:
@@ -97,7 +100,7 @@ class _Reading:
             self.found.skipped.append((item.name, item.passed))
             return
         self.request.searching = item.searched
-        self.request.promising = item.path is not None and "curve" in item.path.name.lower()
+        self.request.file_name = item.path.name if item.path else ""
         origin = Origin(position, [item.name], "", item.path, is_file=True, searching=item.searched)
         try:
             source = _source(item, self.request)
@@ -143,7 +146,7 @@ class _Reading:
                 self.used.update(origin.sources)
             elif isinstance(result, Log):
                 where = changed(origin, place=result.run, is_file=False) if result.run else origin
-                self.logs.append((result, changed(where, detail=result.identity, suffix=result.suffix)))
+                self.logs.append((result, changed(where, detail=result.identity)))
             else:
                 self.curves.append((result, origin))
 
@@ -172,16 +175,17 @@ class _Reading:
         from lcreport.readers.choice import curves_of
 
         failures = []
-        for log, origin in joined(self.logs):
+        runs = [(run, origin) for log, origin in joined(self.logs) for run in side_by_side(log)]
+        for log, origin in runs:
             self.request.searching = origin.searching
             try:
-                runs = curves_of(changed(log, tags=sided(log)), self.request)
+                attempts = curves_of(changed(log, tags=sided(log)), self.request)
             except Unreadable as error:
                 failures.append((origin, error, log.facts.name))
                 continue
-            for number, curve in enumerate(runs, 1):
-                suffix = [origin.suffix, f"attempt {number}" if len(runs) > 1 else ""]
-                self.curves.append((curve, changed(origin, suffix=", ".join(filter(None, suffix)))))
+            for number, curve in enumerate(attempts, 1):
+                suffix = joined_name(log.suffix, f"attempt {number}" if len(attempts) > 1 else "")
+                self.curves.append((curve, changed(origin, suffix=suffix)))
         fruitful = {source for _, origin in self.curves for source in origin.sources}
         for origin, failure, name in failures:
             if not (isinstance(failure, NoCurve) and fruitful.intersection(origin.sources)):

@@ -15,11 +15,16 @@ from lcreport.metrics import identify
 from lcreport.readers.axis import find_axis
 from lcreport.readers.columns import Columns
 from lcreport.readers.found import Unreadable
-from lcreport.readers.headings import FORCED, Heading, Role, is_hyperparameter, key_of
+from lcreport.readers.headings import FORCED, Heading, is_hyperparameter, key_of
+from lcreport.readers.phrases import joined_name
 from lcreport.readers.request import Request
 from lcreport.readers.table import Table
+from lcreport.readers.vocabulary import Role
 
 Rows: TypeAlias = NDArray[np.intp] | slice
+
+_LEAST_GAIN = 1.25  # a column that separates curves tells apart this many times the rows
+_LEAST_COVER = 0.6  # and, if it holds numbers, each of them meets this share of the x values
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ class Layout(Columns):
             else label
             for column, label in zip(by, key, strict=True)
         ]
-        return ", ".join(filter(None, words))
+        return joined_name(*words)
 
     def measures(self, rows: Rows, tags: Sequence[tuple[str, ...]] | None) -> Iterator[Measure]:
         """The quantities in some rows. In a long table, `tags` say which one each row holds."""
@@ -108,8 +113,8 @@ class Layout(Columns):
         for name in candidates:
             labels = self.table.labels(name)
             finer, spans = list(zip(keys, labels, strict=False)), len(set(zip(x, labels, strict=True)))
-            least = 2 if name in self.texts else max(2, 0.6 * len(set(x)))
-            if len(set(finer)) >= 1.25 * len(set(keys)) and spans >= least * len(set(labels)):
+            least = 2 if name in self.texts else max(2, _LEAST_COVER * len(set(x)))
+            if len(set(finer)) >= _LEAST_GAIN * len(set(keys)) and spans >= least * len(set(labels)):
                 found.append(name)
                 keys = finer
         self._measures = [name for name in self._measures if name not in found]

@@ -14,7 +14,7 @@ from lcreport.metrics import same_metric
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings import FORCED, Heading, heading, is_hyperparameter, split_of, words_of
 from lcreport.readers.layout import Layout, Measure
-from lcreport.readers.phrases import listed, quoted
+from lcreport.readers.phrases import joined_name, listed, quoted
 from lcreport.readers.steps import Track
 from lcreport.readers.table import Facts
 
@@ -62,9 +62,7 @@ def logs_of(layout: Layout) -> Iterator[Log]:
         name = layout.name_of(by, key)
         facts = replace(table.facts, name=name) if names_model and name else table.facts
         tags = [tag for measure in measures if (tag := _tag(layout, measure, rows))]
-        for run, its_tags in _side_by_side(tags).items():
-            suffix = ", ".join(filter(None, ["" if names_model else name, run]))
-            yield Log(its_tags, facts, tuple(layout.notes), table.run, suffix=suffix)
+        yield Log(tags, facts, tuple(layout.notes), table.run, suffix="" if names_model else name)
 
 
 def _is_tried_value(layout: Layout, name: str) -> bool:
@@ -79,10 +77,10 @@ def _is_tried_value(layout: Layout, name: str) -> bool:
     return bool(changes.any() and (steps[1:][changes] <= steps[:-1][changes]).all())
 
 
-def _side_by_side(tags: list[Tag]) -> dict[str, list[Tag]]:
-    """Runs in neighbouring columns: val_loss_fold1 and val_loss_fold2, or vgg_val_loss and resnet_val_loss."""
+def side_by_side(log: Log) -> list[Log]:
+    """The runs in one log's tags: val_loss_fold1 and val_loss_fold2, or vgg_val_loss and resnet_val_loss."""
     runs: dict[str, list[Tag]] = defaultdict(list)
-    for tag in tags:
+    for tag in log.tags:
         words = words_of(tag.label)
         cut = next((position for position, word in enumerate(words) if split_of(word)), 0)
         model = "_".join(words[:cut])
@@ -92,8 +90,10 @@ def _side_by_side(tags: list[Tag]) -> dict[str, list[Tag]]:
             metric = tag.heading.name.removeprefix(model).lstrip("_")
             runs[model].append(changed(tag, heading=replace(tag.heading, name=metric)))
         elif tag.heading.role == "measure":
-            return {"": tags}
-    return runs if len(runs) > 1 else {"": tags}
+            return [log]
+    if len(runs) < 2:
+        return [log]
+    return [changed(log, tags=tags, suffix=joined_name(log.suffix, run)) for run, tags in runs.items()]
 
 
 def _wanted(layout: Layout, measures: list[Measure]) -> list[Measure]:

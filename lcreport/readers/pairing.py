@@ -53,14 +53,19 @@ def pairings(measures: list[Measure], asked: str | None, *, guess: bool) -> list
     return [pairing for pairing in found if asked and same_metric(pairing.metric, asked)] or usual
 
 
-def _usualness(pairing: Pairing) -> int:
+def _usualness(pairing: Pairing) -> tuple[bool, int]:
+    """A metric with both sides comes first, as only it shows a gap."""
     name = identify(pairing.metric).name
-    return _USUAL.index(name) if name in _USUAL else len(_USUAL)
+    return not pairing.train, _USUAL.index(name) if name in _USUAL else len(_USUAL)
 
 
 def _key(name: str) -> str:
     shown = identify(name).name
     return "" if shown in ("Value", "Score") else shown.casefold()
+
+
+def _is_known(metric: str) -> bool:
+    return identify(metric).higher_is_better is not None
 
 
 def _by_metric(measures: list[Measure]) -> list[Pairing]:
@@ -104,6 +109,8 @@ def _complete(found: list[Pairing], measures: list[Measure]) -> None:
     spare = [m for m in measures if _key(m.heading.name) not in taken or m.heading.rank == FORCED]
     training = [m for m in spare if m.heading.split == "train" and m.heading.stat == "mean"]
     forced = [m for m in training if m.heading.rank == FORCED]
+    if _is_known(first.metric):  # beside val_acc, train_frames is no score
+        training = [m for m in training if not m.heading.name or _is_known(m.heading.name)]
     if forced or (training and not any(pairing.train for pairing in found)):
         name = (forced or training)[0].heading.name
         group = [m for m in measures if _key(m.heading.name) == _key(name)]
@@ -132,7 +139,7 @@ def _recognised(found: list[Pairing]) -> list[Pairing]:
     # A label in a metric column is a metric, whatever it is called.
     stated = any(p.val[0].label != p.val[0].column and not p.val[0].heading.split for p in found)
     if len(models) < 2 or stated or (plain and (not paired or any(p.train for p in plain))):
-        return plain or [p for p in found if identify(p.metric).higher_is_better is not None] or found
+        return plain or [p for p in found if _is_known(p.metric)] or found
     for pairing, (model, metric) in zip(found, parts, strict=True):
         pairing.model, pairing.metric = model, metric
         if not metric and not pairing.val[0].heading.split:

@@ -26,6 +26,11 @@ def listed(items: Iterable[object], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def joined_name(*parts: str) -> str:
+    """A model's name from those of its parts that are not empty: 'Forest, fold 2'."""
+    return ", ".join(filter(None, parts))
+
+
 def without_paths(text: str) -> str:
     """Text from a file, with each absolute path cut to its last part."""
     return re.sub(r"(?<![\w/.:])(?:[A-Za-z]:|~)?(?:[/\\]+[^\s/\\'\"]+)+[/\\]+(?=[^\s/\\])", "", text)

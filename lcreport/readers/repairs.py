@@ -36,7 +36,8 @@ def on_one_axis(train: Tag, val: Tag, notes: list[Note]) -> tuple[Tag, Tag]:
     if train.x_name == val.x_name and not _count_apart(batches, epochs):
         return train, val
     done = batches.x + 1 - min(batches.x.min(), 1)
-    start, end = epochs.x.min() - 1, epochs.x.max()
+    first, end = epochs.x.min(), epochs.x.max()
+    start = max(first - max(_spacing(epochs), 1), min(first - 1, 0))
     x_name = "epoch" if train.x_name == val.x_name == "step" else val.x_name
     text = f"Training has a counter of its own, so its {len(batches):,} values are spread evenly over the {x_name}s."
     notes.append(Note("own_counter", text))
@@ -44,8 +45,19 @@ def on_one_axis(train: Tag, val: Tag, notes: list[Note]) -> tuple[Tag, Tag]:
     return replace(train, track=spread), replace(val, x_name=x_name)
 
 
+def _spacing(track: Track) -> float:
+    return float(np.median(np.diff(track.x)))
+
+
 def _count_apart(train: Track, val: Track) -> bool:
-    """Validation counts 1, 2, 3 for as long as training runs, yet training gets at least twice as far."""
-    if val.x[0] > 1 or train.x.max() + 1 < 2 * (val.x.max() + 1) or np.median(np.diff(val.x)) != 1:
+    """Validation counts epochs for as long as training runs, yet training gets at least twice as far."""
+    spacing = _spacing(val)
+    if val.x[0] > spacing or train.x.max() + 1 < 2 * (val.x.max() + 1):
         return False
-    return train.clock is None or val.clock is None or bool(val.clock[-1] >= train.clock[len(train) * 3 // 4])
+    if train.clock is None or val.clock is None:
+        return spacing == 1
+    lasts = bool(val.clock[-1] >= train.clock[len(train) * 3 // 4])
+    # At every fifth epoch, say, only the order of writing shows it: training was far ahead from the start.
+    reached = train.x[train.clock <= val.clock[1]]
+    ahead = 0 < len(reached) < len(train) and reached[-1] >= 2 * val.x[1] and not len(train.falls())
+    return lasts and (spacing == 1 or bool(ahead))

@@ -44,7 +44,7 @@ _SYNONYMS = {
 class Request:
     settings: ModelSettings
     searching: bool = False  # in a folder, where most files are no curves
-    promising: bool = False  # the file's name says that it is a curve
+    file_name: str = ""  # of the file being read
     roles: dict[str, str] = field(init=False)  # by the key of the column's name
     unmatched: dict[str, str] = field(init=False)  # the names that no file has had yet
 
@@ -60,6 +60,15 @@ class Request:
                 )
             self.roles[key_of(name)] = role
             self.unmatched[key_of(name)] = name
+
+    @property
+    def promising(self) -> bool:
+        """The file's name says that it is a curve."""
+        return "curve" in self.file_name.lower()
+
+    @property
+    def promises_parameter(self) -> bool:
+        return "validationcurve" in key_of(self.file_name)
 
     def heading(self, name: str) -> Heading:
         """A name's meaning, with --column applied."""

@@ -14,9 +14,11 @@ from msgspec.structs import replace
 from lcreport.curves import Curve, IterationCurve
 from lcreport.metrics import identify
 from lcreport.readers import names
-from lcreport.readers.headings import FORCED, Split, split_of
+from lcreport.readers.headings import FORCED, split_of
 from lcreport.readers.logs import Log, Tag
+from lcreport.readers.phrases import joined_name
 from lcreport.readers.steps import Track
+from lcreport.readers.vocabulary import Split
 
 
 @dataclass
@@ -150,7 +152,7 @@ def _in_time_order(tags: list[Tag]) -> Tag:
 
 def named(curves: list[tuple[Curve, Origin]]) -> list[Curve]:
     """Name each curve's model, so that only curves of one model share a name."""
-    titles = [", ".join(filter(None, [curve.name or origin.name, origin.suffix])) for curve, origin in curves]
+    titles = [joined_name(curve.name or origin.name, origin.suffix) for curve, origin in curves]
     clashes = defaultdict(list)
     for index, (curve, _) in enumerate(curves):
         metric = "" if isinstance(curve, IterationCurve) else identify(curve.metric).name

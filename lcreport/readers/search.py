@@ -13,6 +13,7 @@ _MARKERS = {
     "conda-meta": "a conda environment",
     ".lcreport-site": "a site that lcreport wrote",
 }
+_CATBOOST_LOG = "catboost_training.json"
 
 
 def walk(folder: Path, seen: set[str], depth: int = 0) -> Iterator[tuple[Path, str | None]]:
@@ -39,8 +40,18 @@ def walk(folder: Path, seen: set[str], depth: int = 0) -> Iterator[tuple[Path, s
             yield path, "hidden, or a tool's own"
         elif os.path.isdir(entry):  # noqa: PTH112
             yield from walk(path, seen, depth + 1)
+        elif _is_catboost_copy(path):
+            yield path, f"{_CATBOOST_LOG} holds this run"
         else:
             yield path, None if os.path.isfile(entry) else "not a regular file"  # noqa: PTH113
+
+
+def _is_catboost_copy(path: Path) -> bool:
+    """CatBoost writes its JSON anew at each fit, while its other files may be left from an earlier one."""
+    if path.name not in ("learn_error.tsv", "test_error.tsv", "events.out.tfevents"):
+        return False
+    log = (path.parent if path.suffix == ".tsv" else path.parent.parent) / _CATBOOST_LOG
+    return os.path.isfile(log) and log.stat().st_size > 0  # noqa: PTH113
 
 
 def _natural(name: str) -> list[tuple[int, str]]:

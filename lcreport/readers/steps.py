@@ -108,12 +108,19 @@ def _is_shuffled(track: Track) -> bool:
 
 
 def _without_closing_check(train: Track, val: Track, x_name: str, notes: list[Note]) -> Track:
-    """A separate evaluation after training is often logged at step 0. That is no restart."""
-    if len(train.falls()) or val.falls().tolist() != [len(val) - 1]:
+    """A separate evaluation after training, often of the best checkpoint, is logged at step 0 or the last."""
+    rises = np.diff(val.x) > 0
+    end = int(rises.argmin()) + 1 if not rises.all() else len(val)
+    if end == len(val) or len(train.falls()):
         return val
-    text = f"A last validation value, logged back at {x_name} {figure(val.x[-1])}, is left out."
-    notes.append(Note("late_evaluation_dropped", text))
-    return val[:-1]
+    goes_back = end == len(val) - 1 and val.x[-1] < val.x[-2]
+    repeats_last = end > 1 and (val.x[end:] == val.x[end - 1]).all() and (np.diff(train.x) > 0).all()
+    if not (goes_back or repeats_last):
+        return val
+    if goes_back or (val.y[end:] != val.y[end - 1]).any():
+        text = f"A last validation value, logged back at {x_name} {figure(val.x[-1])}, is left out."
+        notes.append(Note("late_evaluation_dropped", text))
+    return val[:end]
 
 
 def _last_attempt(track: Track, lead: Track | None) -> Track:

@@ -15,12 +15,13 @@ from lcreport.metrics import identify, same_metric
 from lcreport.readers import cells
 from lcreport.readers.folds import Folds
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.headings import SHARE, SIZE_UNITS, STRONG, heading, is_listed
+from lcreport.readers.headings import SHARE, STRONG, heading, is_listed
 from lcreport.readers.layout import Layout, Rows
 from lcreport.readers.pairing import Pairing, pairings
-from lcreport.readers.phrases import listed, quoted
+from lcreport.readers.phrases import joined_name, listed, quoted
 from lcreport.readers.points import over_sizes, over_values
 from lcreport.readers.table import Facts
+from lcreport.readers.vocabulary import SIZE_UNITS
 
 _YES_OR_NO = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
 
@@ -51,7 +52,7 @@ def sweeps_of(layout: Layout, axis: str) -> Iterator[Curve | Absent]:
         raise (Unreadable if trained and sure else NoCurve)(missing)
     for key, found in groups.items():
         facts = layout.table.facts
-        facts = replace(facts, name=", ".join(filter(None, [facts.name, layout.name_of(by, key[: len(by)])])))
+        facts = replace(facts, name=joined_name(facts.name, layout.name_of(by, key[: len(by)])))
         if parameters:
             facts = replace(facts, parameter=key[-1])
         if not found:
@@ -109,7 +110,7 @@ def _curve(folds: Folds, pairing: Pairing, facts: Facts, parameter: str) -> Curv
     if pairing.is_main or layout.named("metric"):
         facts = _with_columns(facts, folds, pairing.val[0].rows)
     about: dict[str, Any] = {
-        "name": ", ".join(filter(None, [facts.name, pairing.model])),
+        "name": joined_name(facts.name, pairing.model),
         "metric": metric,
         "train_metric": pairing.train_metric,
         "target": facts.target,

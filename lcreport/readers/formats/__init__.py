@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TypeAlias
 
 from lcreport.curves import Absent, Curve
-from lcreport.readers.formats import per_tag, wandb
+from lcreport.readers.formats import mmengine, per_tag, wandb
 from lcreport.readers.found import NoCurve
 from lcreport.readers.logs import Log
 from lcreport.readers.source import Source
@@ -57,7 +57,9 @@ FORMATS: dict[str, Callable[[Source], bool]] = {
 DIALECTS: tuple[Callable[[Table, Source], list[Table]], ...] = (
     wandb.runs,
     per_tag.tensorboard_export,
+    per_tag.catboost_errors,
     per_tag.dvclive,
+    mmengine.scalars,
 )
 
 _SEARCHED = re.compile(r"\.(csv|tsv|tab|txt|log|dat|jsonl?|ndjson|npz|xls[xm]?|ods|parquet|pq|db|sqlite3?)")

@@ -6,6 +6,8 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from lcreport.curves import Note
+from lcreport.readers.formats.per_tag import catboost_metric
 from lcreport.readers.found import Unreadable
 from lcreport.readers.headings import heading
 from lcreport.readers.logs import Log, Tag
@@ -40,7 +42,11 @@ def log_of(data: Any) -> Log:
         raise Unreadable(f"it is not as CatBoost writes it ({error}). Use its .tsv files.") from None
     meta, log = training.meta, Log([])
     table = Table(from_records([training.iterations]))
-    sets = [("learn", meta.learn_metrics), *((name, meta.test_metrics) for name in meta.test_sets[:1])]
+    # Of several evaluation sets, CatBoost picks its best iteration by the last.
+    sets = [("learn", meta.learn_metrics), *((name, meta.test_metrics) for name in meta.test_sets[-1:])]
+    if len(meta.test_sets) > 1:
+        text = f"Of {len(meta.test_sets)} validation sets, the last is shown, as CatBoost judges by it."
+        log.notes = (Note("several_validation_sets", text),)
     for name, metrics in sets:
         if not {name, "iteration"} <= table.columns.keys():
             continue
@@ -50,7 +56,7 @@ def log_of(data: Any) -> Log:
             y = np.array([row[position] if position < len(row) else np.nan for row in rows])
             label = f"{name}/{metric.name}"
             meaning = replace(
-                heading("train" if name == "learn" else "val"), name=metric.name.partition(":")[0]
+                heading("train" if name == "learn" else "val"), name=catboost_metric(metric.name)
             )
             log.tags.append(Tag(label, meaning, Track(x, y)[~np.isnan(y)], "iteration"))
             if metric.best_value in ("Min", "Max"):

@@ -1,9 +1,9 @@
-"""Tables that hold one quantity, which only their path names."""
+"""Tables whose quantity or split only their path names."""
 
 import re
 from dataclasses import replace
 
-from lcreport.readers.headings import heading, split_of
+from lcreport.readers.headings import heading, key_of, split_of
 from lcreport.readers.names import is_generic
 from lcreport.readers.source import Source
 from lcreport.readers.table import Facts, Table
@@ -35,6 +35,26 @@ def _run_and_tag(stem: str) -> tuple[str, str]:
         (i for i, word in enumerate(words) if heading(word).role in ("measure", "aside")), len(words)
     )
     return "_".join(words[:start]), "_".join(words[start:])
+
+
+def catboost_metric(name: str) -> str:
+    """Without options such as AUC:type=Mu, but with the class of Precision:class=1."""
+    return re.sub(r":(?!class=)[^:]*", "", name)
+
+
+def catboost_errors(table: Table, source: Source) -> list[Table]:
+    """learn_error.tsv and test_error.tsv, whose columns are all metrics: Quantile:alpha=0.9."""
+    if source.path is None or source.path.name not in ("learn_error.tsv", "test_error.tsv"):
+        return []
+    split = source.path.stem.removesuffix("_error")
+    # With several test sets a metric is repeated, and the last one, which CatBoost judges by, is kept.
+    columns = {
+        name
+        if name == "iter" or key_of(name) in source.request.roles
+        else f"{split}/{catboost_metric(name)}": column
+        for name, column in table.columns.items()
+    }
+    return [replace(table, columns=columns)]
 
 
 def dvclive(table: Table, source: Source) -> list[Table]:

@@ -1,0 +1,100 @@
+"""The words that people use in the names of columns, in lower case and without accents."""
+
+from typing import Literal, TypeAlias
+
+Role: TypeAlias = Literal[
+    "size", "step", "param", "model", "fold", "split", "metric", "parameter_name", "measure",
+    "target", "direction", "folds", "fit_time", "aside", "unknown",
+]  # fmt: skip
+Split: TypeAlias = Literal["train", "val", "test"]
+Spread: TypeAlias = Literal["sd", "se", "variance"]
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+SPLITS: dict[str, Split] = {
+    **dict.fromkeys(_set("train training trn tr learn dtrain insample"), "train"),
+    **dict.fromkeys(_set("entrenamiento treino treinamento entrainement apprentissage latih"), "train"),
+    **dict.fromkeys(_set("val valid validation validate validating vali vld va cv crossval crossvalidation"), "val"),
+    **dict.fromkeys(_set("dev eval evaluation holdout heldout oof oob oos dval dvalid"), "val"),
+    **dict.fromkeys(_set("validacion validacao validierung validasi"), "val"),
+    **dict.fromkeys(_set("test testing tst te dtest prueba teste"), "test"),
+}  # fmt: skip
+# Patterns over several words, each with the one word that it stands for.
+PHRASES = {
+    r"cross ?validat(ion|ed)|cross val|hold out|held out|out of (sample|fold|bag)": "val",
+    r"in sample|e ?in": "train",
+    r"e ?out": "val",
+    r"[kn] ?shots?": "shots",
+    r"(standard|std) (error|err)": "sem",
+    r"(standard|std|st) (deviation|dev)|ecart type|desvio padrao|desviacion estandar": "std",
+    r"learning rate": "lr",
+    r"dataloader idx \d+|learning curves?|train(ing)? vs (val|valid|validation|test)": "",
+}
+STATS: dict[str, Spread] = {
+    **dict.fromkeys(_set("std stds sd stdev stddev stdv sigma desv desvio desviacion"), "sd"),
+    **dict.fromkeys(_set("se sem stderr"), "se"),
+    **dict.fromkeys(_set("var variance"), "variance"),
+}
+MEANS = _set("mean means avg average averaged mu media promedio moyen moyenne")
+# After 'mean' or 'median', these make it part of a metric's name.
+METRIC_PARTS = _set("squared square absolute abs iou precision poisson gamma pinball tweedie reciprocal")
+FILLER = _set("set data metric metrics value values list history hist curve percent pct all per on of y")
+FOLDS = _set("fold split seed run rep repeat repetition replicate trial")
+STEPS = {
+    **dict.fromkeys(_set("step steps timestep timesteps update updates"), "step"),
+    **dict.fromkeys(_set("iter iters itr iteration iterations it"), "iteration"),
+    **dict.fromkeys(_set("epoch epochs ep epoca epocas epoche epoque"), "epoch"),
+    **dict.fromkeys(_set("round rounds"), "round"),
+    **dict.fromkeys(_set("batch batches"), "batch"),
+    **dict.fromkeys(_set("episode episodes"), "episode"),
+    **dict.fromkeys(_set("generation"), "generation"),
+}
+STEP_FILLER = _set("global current cur trainer num n number no nr idx index id boosting boost list total")
+COUNTS = _set(
+    "size sizes sz n m num nb samples examples instances rows count counts observations obs points images "
+    "records shots anchor anchors amount labels labeled labelled sentences documents docs subjects patients "
+    "cases items tamano tamanos tamanho muestras amostras taille jumlah"
+)
+PERCENTS = _set("pct percent percentage perc porcentaje")
+SHARES = PERCENTS | _set("fraction fractions frac fracs ratio ratios share proportion portion fraccion")
+SIZE_FILLER = _set(
+    "set data dataset sample subset of number no abs absolute used total actual mean avg de list"
+)
+SIZE_UNITS = dict.fromkeys(_set("k thousand thousands x1000"), 1e3) | dict.fromkeys(
+    _set("million millions"), 1e6
+)
+SURE_SIZES = _set("size sizes anchor labeled labelled shots")
+BOUNDS = _set("min max ci ci95 lower upper low high lo hi q1 q3 q25 q75 p25 p75 gap delta")
+# What is logged beside the scores, and is none.
+ASIDES = BOUNDS | _set(
+    "lr lr0 lr1 lr2 time times timestamp date wall walltime seconds sec secs second ms minutes runtime duration "
+    "elapsed eta memory mem gpu cpu grad gradient norm diff difference rank flos flops tokens "
+    "throughput speed momentum params parameters scale decay "
+    "size sizes n num count samples support vs weight patience"
+)
+# Tags that Ultralytics and detectron2 give only to scores of validation data.
+VALIDATION_PREFIXES = ("metrics/", "bbox/AP", "segm/AP", "keypoints/AP")
+# Whole names, without their separators.
+PLAIN: dict[str, Role] = {
+    **dict.fromkeys(_set("model models modelname modelid modeltype estimator classifier regressor clf"), "model"),
+    **dict.fromkeys(_set("algorithm algo learner method runname experiment name title modelo modell"), "model"),
+    **dict.fromkeys(_set("metric metricname metrica scoring scorer scorename scoringmetric tag"), "metric"),
+    **dict.fromkeys(_set("paramname parametername hyperparametername"), "parameter_name"),
+    **dict.fromkeys(_set("target targetvalue targetscore goal"), "target"),
+    **dict.fromkeys(_set("higherisbetter greaterisbetter"), "direction"),
+    **dict.fromkeys(_set("folds nfolds numfolds kfolds cvfolds nsplits cvsplits nseeds nruns nrepeats"), "folds"),
+    **dict.fromkeys(_set("reps nreps ndraws"), "folds"),
+    **dict.fromkeys(_set("randomstate randomseed kfold outerseed innerseed seeds draw resample"), "fold"),
+    **dict.fromkeys(_set("dataseed sampleseed subsampleseed subsetseed samplingseed modelseed"), "fold"),
+}  # fmt: skip
+HYPERPARAMETERS = _set(
+    "alpha alphas c gamma lambda lambdas k degree degrees depth maxdepth treedepth nneighbors neighbors "
+    "nestimators ntrees numtrees trees minsamplesleaf minsamplessplit maxfeatures maxleafnodes numleaves "
+    "ccpalpha lr dropout weightdecay batchsize hiddensize hiddenunits ncomponents nfeatures numfeatures "
+    "nlayers numlayers nclusters nhidden nunits numunits regularization "
+    "regularisation polynomialdegree complexity l1ratio reglambda regalpha l2leafreg minchildweight "
+    "minchildsamples colsamplebytree varsmoothing maxiter hiddendim hiddenlayersizes"
+)
