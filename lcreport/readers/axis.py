@@ -38,6 +38,7 @@ def find_axis(columns: Columns) -> tuple[Kind, str | None]:
         if (names := columns.named(kind)) and columns.headings[names[0]].rank == FORCED:
             return kind, names[0]
     sizes, params, steps = ([name for name in columns.named(kind) if columns.varies(name)] for kind in _KINDS)
+    sizes = [name for name in sizes if not _counts_cases(columns, name)]
     if sizes and not (steps and _steps_lead(columns, sizes[0], steps)):
         counts = [name for name in sizes if not _holds_shares(columns, name)]
         return "size", counts[0] if counts else _unusual_size(columns, beside=sizes[0]) or sizes[0]
@@ -70,6 +71,15 @@ def _never_falls(values: Floats) -> bool:
 
 def _mostly_rises(values: NDArray[Any]) -> bool:
     return bool(np.mean(np.diff(values) > 0) >= _MOSTLY)
+
+
+def _counts_cases(columns: Columns, name: str) -> bool:
+    """An 'n' that goes up and down along a parameter is the number of cases scored."""
+    first = next(iter(columns.headings))
+    if columns.headings[name].rank != WEAK or not is_hyperparameter(first) or not _is_sweep(columns, first):
+        return False
+    values = columns.plain_numbers(name)
+    return values is not None and not _never_falls(values)
 
 
 def _holds_shares(columns: Columns, name: str) -> bool:

@@ -105,7 +105,9 @@ class _Walk:
             if not isinstance(value, list | dict) or not value or (key in ABOUT and isinstance(value, dict)):
                 continue
             role = heading(key).role
-            if isinstance(value, dict):
+            if role == "measure" and not has_axis and (pairs := shapes.step_pairs(key, value)):
+                children[key] = pairs
+            elif isinstance(value, dict):
                 inner, deeper = (
                     self._arrays(value, depth + 1) if role == "measure" and depth < 3 else ({}, {})
                 )
@@ -117,8 +119,6 @@ class _Walk:
                 role == "unknown" and shapes.is_sklearn_tuple(value)
             ):
                 children[key] = value
-            elif role == "measure" and not has_axis and (pairs := shapes.step_pairs(value)):
-                children[key] = pairs
             else:
                 arrays[key] = value
         return arrays, children

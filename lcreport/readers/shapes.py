@@ -20,8 +20,14 @@ def is_sklearn_tuple(node: list[Any]) -> bool:
     return not isinstance(node[0][0], list) and all(isinstance(part[0], list) for part in node[1:])
 
 
-def step_pairs(node: list[Any]) -> list[dict[str, Any]] | None:
-    """[[step, value], ...] as records."""
+def step_pairs(name: str, node: list[Any] | dict[str, Any]) -> list[dict[str, Any]] | None:
+    """[[step, value], ...] or {"step": value, ...} as records."""
+    if isinstance(node, dict):
+        # Under any other name, numbered keys are as likely to be classes or sizes.
+        numbered = "loss" in name.lower() and all(
+            key.isdecimal() and type(value) in (int, float) for key, value in node.items()
+        )
+        return [{"step": step, "value": value} for step, value in node.items()] if numbered else None
     if len(node) < 2 or not all(
         isinstance(pair, list) and len(pair) == 2 and type(pair[0]) is int for pair in node
     ):

@@ -108,19 +108,25 @@ def _is_shuffled(track: Track) -> bool:
 
 
 def _without_closing_check(train: Track, val: Track, x_name: str, notes: list[Note]) -> Track:
-    """A separate evaluation after training, often of the best checkpoint, is logged at step 0 or the last."""
-    rises = np.diff(val.x) > 0
-    end = int(rises.argmin()) + 1 if not rises.all() else len(val)
-    if end == len(val) or len(train.falls()):
-        return val
-    goes_back = end == len(val) - 1 and val.x[-1] < val.x[-2]
-    repeats_last = end > 1 and (val.x[end:] == val.x[end - 1]).all() and (np.diff(train.x) > 0).all()
-    if not (goes_back or repeats_last):
-        return val
-    if goes_back or (val.y[end:] != val.y[end - 1]).any():
-        text = f"A last validation value, logged back at {x_name} {figure(val.x[-1])}, is left out."
+    """A separate evaluation after training is often of the best checkpoint, and is no part of the curve."""
+    end = len(val) if len(train.falls()) else _end_of_training(train, val)
+    if end < len(val) and (val.x[-1] < val.x[end - 1] or (val.y[end:] != val.y[end - 1]).any()):
+        text = f"A validation value logged after training, at {x_name} {figure(val.x[-1])}, is left out."
         notes.append(Note("late_evaluation_dropped", text))
     return val[:end]
+
+
+def _end_of_training(train: Track, val: Track) -> int:
+    """How many of the validation values were logged during training."""
+    gaps = np.diff(val.x)
+    if (gaps > 0).all():
+        # Lightning's validate() logs one step after the last.
+        one_later = len(gaps) > 1 and gaps[-1] == 1 < gaps[:-1].min() and val.x[-1] > train.x[-1]
+        return len(val) - 1 if one_later else len(val)
+    end = int((gaps > 0).argmin()) + 1
+    goes_back = end == len(val) - 1 and gaps[-1] < 0
+    repeats_last = end > 1 and not gaps[end - 1 :].any() and (np.diff(train.x) > 0).all()
+    return end if goes_back or repeats_last else len(val)
 
 
 def _last_attempt(track: Track, lead: Track | None) -> Track:

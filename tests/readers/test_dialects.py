@@ -138,3 +138,18 @@ def test_a_title_that_names_both_sides_names_neither(curve):
     title = "Training vs. Validation Loss"
     result = curve(table(f"step,{title}_Training,{title}_Validation", "1,2,4", "2,1,3"))
     assert (result.train.y.tolist(), result.val.y.tolist()) == ([2, 1], [4, 3])
+
+
+def test_lightning_validates_one_step_after_training(curve):
+    result = curve(table("step,train_loss,val_loss", "9,3,5", "19,2,4", "29,1,6", "30,,4"))
+    assert (result.val.y.tolist(), codes(result)) == ([5, 4, 6], ["late_evaluation_dropped"])
+
+
+def test_losses_under_their_own_steps(curve, error):
+    result = curve({"loss": {"0": 3, "1": 2, "2": 1}, "val_loss": {"0": 4, "2": 3}, "accuracy": {}})
+    assert (result.train.x.tolist(), result.val.x.tolist()) == ([0, 1, 2], [0, 2])
+    assert "no curve" in error({"f1": {"0": 0.9, "1": 0.8}, "accuracy": 0.8})
+
+
+def test_a_count_that_wanders_along_a_parameter_is_no_size(curve):
+    assert curve(table("k,n,mae", "1,120,8", "2,90,7", "3,170,6")).kind == "parameter"

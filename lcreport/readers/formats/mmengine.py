@@ -10,7 +10,7 @@ from lcreport.readers.table import Column, Table
 
 def scalars(table: Table, source: Source) -> list[Table]:
     """Name the validation scores, and put those that are numbered by epoch at the step then reached."""
-    if not {"loss", "step", "iter", "data_time"} <= table.columns.keys():
+    if not {"loss", "step", "data_time"} <= table.columns.keys():
         return []
     if len(set(map(len, table.columns.values()))) > 1:
         return []
