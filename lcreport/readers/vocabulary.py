@@ -42,7 +42,7 @@ MEANS = _set("mean means avg average averaged mu media promedio moyen moyenne")
 # After 'mean' or 'median', these make it part of a metric's name.
 METRIC_PARTS = _set("squared square absolute abs iou precision poisson gamma pinball tweedie reciprocal")
 FILLER = _set("set data metric metrics value values list history hist curve percent pct all per on of y")
-FOLDS = _set("fold split seed run rep repeat repetition replicate trial")
+FOLDS = _set("fold split seed run rep repeat repetition replicate trial bootstrap")
 STEPS = {
     **dict.fromkeys(_set("step steps timestep timesteps update updates"), "step"),
     **dict.fromkeys(_set("iter iters itr iteration iterations it"), "iteration"),

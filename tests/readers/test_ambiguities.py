@@ -63,3 +63,13 @@ def test_runs_at_several_learning_rates_are_no_restarts(found):
 def test_lightgbms_cross_validation(curve):
     found = curve({"valid l2-mean": [3, 2, 1.5], "valid l2-stdv": [0.1, 0.1, 0.1]}, "cv.json")
     assert found.val.y.tolist() == [3, 2, 1.5]
+
+
+def test_a_chart_exported_against_time_says_so(curve):
+    found = curve("Relative Time (Process),run - loss,run - loss__MIN\n1.5,2,2\n3.1,1,1\n4.4,.5,.5\n")
+    assert [note.code for note in found.notes] == ["axis_as_steps"]
+
+
+def test_bootstrap_draws_are_folds(curve):
+    rows = [f"{size},{draw},0.{size + draw}\n" for size in (10, 20, 40) for draw in range(3)]
+    assert curve("size,bootstrap,val_score\n" + "".join(rows)).points[0].folds == 3

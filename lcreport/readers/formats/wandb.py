@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 
+from lcreport.curves import Note
 from lcreport.readers.headings import heading
+from lcreport.readers.phrases import quoted
 from lcreport.readers.source import Source
 from lcreport.readers.table import Column, Facts, Table
 
@@ -18,13 +20,13 @@ def runs(table: Table, source: Source) -> list[Table]:
     ):
         return []
     step = axis if heading(axis).role in ("step", "size") else "step"
+    notes = table.notes
+    if step != axis:
+        notes += (Note("axis_as_steps", f"The export's axis, {quoted(axis)}, stands in for the steps."),)
     found: dict[str, dict[str, Column]] = defaultdict(lambda: {step: table.columns[axis]})
     for name, (run, _, metric) in zip(others, parts, strict=True):
         if not metric.endswith(("__MIN", "__MAX")) and heading(metric).role != "step":
             found[run][metric] = table.columns[name]
     # Each chart is exported as a file, and a folder's exports are joined by run.
     folder = source.path and source.path.parent
-    return [
-        Table(columns, Facts(name=run), table.lines, table.notes, run=folder)
-        for run, columns in found.items()
-    ]
+    return [Table(columns, Facts(name=run), table.lines, notes, run=folder) for run, columns in found.items()]
