@@ -6,7 +6,7 @@ from typing import Any
 
 PAGE_HASHES = "LCRP_PageHashes"  # keys of our own in the PDF's catalogue
 OWN_TEMPLATES = "LCRP_OwnTemplates"
-LARGE_ATTACHMENT = 2**21
+LARGE_STREAM = 2**21
 
 # PDF/A allows the PDF/UA identifier only where an extension schema declares it.
 _UA_METADATA = (
@@ -35,7 +35,7 @@ def finish(pdf: Any, own_templates: bool) -> None:
     pdf.catalog["AF"][:] = dict.fromkeys(pdf.catalog["AF"])  # WeasyPrint lists each attachment twice
     pages = (_resolved(pdf, reference) for reference in pdf.page_references)
     pdf.catalog[PAGE_HASHES] = pydyf.Array(
-        pydyf.String(_hash_of(_resolved(pdf, page["Contents"]))) for page in pages
+        pydyf.String(hashlib.sha256(_joined(_resolved(pdf, page["Contents"]))).hexdigest()) for page in pages
     )
     pdf.catalog[OWN_TEMPLATES] = "true" if own_templates else "false"
 
@@ -46,25 +46,26 @@ def finish(pdf: Any, own_templates: bool) -> None:
     files = [_resolved(pdf, reference) for reference in pdf.catalog["AF"]]
     for entry in (pdf.catalog, _resolved(pdf, pdf.catalog["Names"]["EmbeddedFiles"]), *files):
         entry.__class__ = Unpacked
-    for file in files:
-        _compress_quickly(_resolved(pdf, file["EF"]["F"]))
+    for entry in pdf.objects:
+        if isinstance(entry, pydyf.Stream) and entry.compress:
+            _compress(entry)
 
 
 def _resolved(pdf: Any, reference: bytes) -> Any:
     return pdf.objects[int(reference.split()[0])]
 
 
-def _hash_of(content: Any) -> str:
-    """A page's drawing is joined here, as pydyf would join it, so that the hash is of the bytes written."""
+def _joined(stream: Any) -> bytes:
+    """Joined as pydyf would join it, and kept so, so that a hash is of the bytes written."""
     parts = (
-        item.encode() if isinstance(item, str) else getattr(item, "data", item) for item in content.stream
+        item.encode() if isinstance(item, str) else getattr(item, "data", item) for item in stream.stream
     )
-    content.stream = [b"\n".join(parts)]
-    return hashlib.sha256(content.stream[0]).hexdigest()
+    stream.stream = [data := b"\n".join(parts)]
+    return data
 
 
-def _compress_quickly(attachment: Any) -> None:
-    """pydyf's own level, 9, takes many times as long on a long log's figures, and saves little."""
-    if len(attachment.stream[0]) > LARGE_ATTACHMENT:
-        attachment.stream, attachment.compress = [zlib.compress(attachment.stream[0], 1)], False
-        attachment.extra["Filter"] = "/FlateDecode"
+def _compress(stream: Any) -> None:
+    """pydyf would do it twice (once for the file's id), at level 9, which is slow and saves little."""
+    data = _joined(stream)
+    stream.stream, stream.compress = [zlib.compress(data, 1 if len(data) > LARGE_STREAM else 6)], False
+    stream.extra["Filter"] = "/FlateDecode"
