@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 X = TypeVar("X", covariant=True)
+UNNAMED_PARAMETER = "parameter"
 
 
 class Note(Struct, frozen=True):
@@ -142,7 +143,7 @@ class IterationCurve(BaseCurve, frozen=True, kw_only=True, tag="iteration"):
 class ParameterCurve(BaseCurve, frozen=True, kw_only=True, tag="parameter"):
     """Scores against one hyperparameter: all numbers in rising order, or all text in the order given."""
 
-    parameter: str = "parameter"
+    parameter: str = UNNAMED_PARAMETER
     points: tuple[Point[float | str], ...]
 
 

@@ -11,6 +11,7 @@ from lcreport import codec, curves, pipeline, readers
 from lcreport.analysis.forecast import estimate
 from lcreport.analysis.judge import read_curve
 from lcreport.api.notebook import framed
+from lcreport.curves import UNNAMED_PARAMETER
 from lcreport.errors import InputError, SettingsError
 from lcreport.metrics import identify, same_metric
 from lcreport.orient import metric_of, orient
@@ -112,7 +113,7 @@ def parameter_curve(
         return Curve(replace(measured, parameter=parameter) if parameter else measured)
     if val_scores is None and isinstance(train_scores, tuple) and len(train_scores) == 2:
         train_scores, val_scores = train_scores
-    name = parameter or "parameter"
+    name = parameter or UNNAMED_PARAMETER
     return _described(
         readers.parameter_curve(values, train_scores, val_scores, parameter=name, **_spread(about)), about
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lcreport import limits
-from lcreport.curves import Floats, IterationCurve, Note, ParameterCurve, SizeCurve
+from lcreport.curves import UNNAMED_PARAMETER, Floats, IterationCurve, Note, ParameterCurve, SizeCurve
 from lcreport.errors import InputError
 from lcreport.readers.points import Scores, over_sizes, over_values
 from lcreport.readers.steps import Track, over_steps
@@ -40,7 +40,7 @@ def parameter_curve(
     train_scores: Any,
     val_scores: Any,
     *,
-    parameter: str = "parameter",
+    parameter: str = UNNAMED_PARAMETER,
     name: str = "",
     metric: str = "",
     target: float | None = None,

@@ -44,13 +44,8 @@ def over_steps(
     restarts = tuple(np.unique(lead.x[lead.falls()]).tolist()) if lead else ()
     kept = [side and _last_attempt(side, lead) for side in (train, val)]
     dropped = [len(side) - len(rest or ()) for side, rest in zip((train, val), kept, strict=True) if side]
-    if lead and any(dropped):
-        resumed = restarts or (tuple(val.x[val.falls()].tolist()) if val else ())
-        text = (
-            f"The log goes back to {x_name} {listed(resumed)}, having reached {figure(lead.x.max())}. "
-            f"Left out as abandoned: {counted(max(dropped), 'point')}. --keep-attempts shows every attempt."
-        )
-        notes.append(Note("restarted", text))
+    if any(dropped) and (resumed := lead if restarts else val):
+        notes.append(_restart_note(resumed, max(dropped), x_name))
     train_series, val_series = (_series(side, x_name, notes) if side else None for side in kept)
     return IterationCurve(
         x_name=x_name,
@@ -138,6 +133,16 @@ def _last_attempt(track: Track, lead: Track | None) -> Track:
     if lead and lead.clock is not None and track.clock is not None and len(cuts := lead.falls()):
         track = track[track.x < _lowest_later(track.clock, lead.clock[cuts], lead.x[cuts])]
     return track
+
+
+def _restart_note(track: Track, abandoned: int, x_name: str) -> Note:
+    cuts = track.falls()
+    return Note(
+        "restarted",
+        f"The log goes back to {x_name} {listed(np.unique(track.x[cuts]))}, "
+        f"having reached {figure(track.x[cuts - 1].max())}. "
+        f"Left out as abandoned: {counted(abandoned, 'point')}. --keep-attempts shows every attempt.",
+    )
 
 
 def _lowest_later(times: NDArray[Any], restart_times: NDArray[Any], restart_steps: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport import limits
-from lcreport.curves import Absent, Curve
+from lcreport.curves import UNNAMED_PARAMETER, Absent, Curve
 from lcreport.metrics import identify, same_metric
 from lcreport.readers import cells
 from lcreport.readers.folds import Folds
@@ -122,7 +122,9 @@ def _curve(folds: Folds, pairing: Pairing, facts: Facts, parameter: str) -> Curv
     saved = folds.scores(pairing, count, notes)
     if layout.kind == "size":
         return over_sizes(saved, count, notes, **about)
-    return over_values(saved, count, notes, parameter=parameter or facts.parameter or "parameter", **about)
+    return over_values(
+        saved, count, notes, parameter=parameter or facts.parameter or UNNAMED_PARAMETER, **about
+    )
 
 
 def _metric(of_columns: str, of_file: str) -> str:

@@ -1,5 +1,6 @@
 """What a parameter curve's card says."""
 
+from lcreport.curves import UNNAMED_PARAMETER
 from lcreport.readings import BestValue, ParameterReading, Verdict
 from lcreport.wording.evidence import ReadBox, against_target, direction, folds_text, tolerance
 from lcreport.wording.numbers import Digits, brief
@@ -10,18 +11,22 @@ def value_text(value: float | str) -> str:
     return value if isinstance(value, str) else brief(value, 4)
 
 
+def _name(curve: ParameterReading) -> str:
+    return "the parameter" if curve.parameter == UNNAMED_PARAMETER else curve.parameter
+
+
 def facts(curve: ParameterReading) -> list[str]:
-    values = f"{counted(len(curve.points), 'value')} of {curve.parameter}"
+    values = f"{counted(len(curve.points), 'value')} of {_name(curve)}"
     return [direction(curve), values, folds_text({point.folds for point in curve.points}), tolerance(curve)]
 
 
 def read_box(curve: ParameterReading, best: BestValue, digits: Digits) -> ReadBox:
-    setting = f"{curve.parameter} = {value_text(best.x)}"
+    setting = ("" if curve.parameter == UNNAMED_PARAMETER else f"{curve.parameter} = ") + value_text(best.x)
     margin = "the tolerance" if curve.level is None or curve.level.noise is None else "one standard error"
     others = [value_text(value) for value in best.within_one_se if value != best.x]
     if curve.verdict is Verdict.NO_CLEAR_BEST:
         headline, company = (
-            f"No value of {curve.parameter} stands out.",
+            f"No value of {_name(curve)} stands out.",
             f"All are within {margin} of the best, {setting}.",
         )
     else:

@@ -67,6 +67,13 @@ def test_twelve_models_with_changes_fit_the_first_page(tmp_path, paper):
     assert round(pdf.pages[0].mediabox.width) == {"A4": 595, "Letter": 612}[paper]
 
 
+def test_the_cards_follow_a_summary_that_runs_on(tmp_path):
+    pdf = pdf_of(lcreport.build([sized(name=f"Model {n}", target=0.99) for n in range(22)]), tmp_path)
+    second = pdf.pages[1].extract_text()
+    assert "Most urgent first" in second
+    assert "Reading" in second
+
+
 def test_sources_are_attached_only_when_asked_for(cli):
     cli("build", SAMPLE / "curves", "-o", "plain.pdf")
     cli("build", FIVE, "-o", "full.pdf", "--attach-sources")

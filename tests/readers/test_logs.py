@@ -100,6 +100,12 @@ def test_a_resumed_run_drops_the_abandoned_tail_on_both_sides(curve):
     assert (result.restarts, codes(result)) == ((100,), ["restarted"])
 
 
+def test_the_restart_note_says_how_far_the_run_had_come(curve):
+    epochs = [*range(12), *range(9, 24)]
+    result = curve("epoch,loss\n" + "".join(f"{epoch},{1 / (epoch + 1)}\n" for epoch in epochs))
+    assert result.notes[0].text.startswith("The log goes back to epoch 9, having reached 11. ")
+
+
 def test_attempts_can_be_kept(found):
     curves = found(RESUMED, keep_attempts=True).curves
     assert [(c.name, len(c.train.x), bool(c.val)) for c in curves] == [

@@ -83,3 +83,10 @@ def test_one_point_is_no_failure():
 )
 def test_the_first_sentence(curves, sentence):
     assert headline(lcreport.build(curves).data) == sentence
+
+
+@pytest.mark.parametrize(("parameter", "setting"), [("depth", "depth = 2"), (None, "2")])
+def test_the_best_value_is_named_only_where_the_parameter_is(parameter, setting):
+    scores = folds([0.7, 0.9, 0.8])
+    curve = lcreport.parameter_curve([1, 2, 3], scores, scores, parameter=parameter)
+    assert said(curve)["Reading"].startswith(f"The best value is {setting}.")
