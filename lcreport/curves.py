@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Generic, Literal, TypeAlias, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeAlias, TypeVar
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -163,3 +163,8 @@ class Source(Struct, frozen=True):
 
     name: str
     sha256: str
+
+
+def fields_of(value: Struct, base: type[Struct]) -> dict[str, Any]:
+    """The part of a value that its base class declares."""
+    return {name: getattr(value, name) for name in base.__struct_fields__}

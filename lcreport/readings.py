@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from lcreport.curves import Curve, IterationCurve, ParameterCurve, SizeCurve
+from lcreport.curves import Curve, IterationCurve, ParameterCurve, SizeCurve, fields_of
 
 TargetStatus = Literal["met", "missed", "too_close"]
 
@@ -163,4 +163,4 @@ Reading: TypeAlias = SizeReading | IterationReading | ParameterReading
 def as_measured(reading: Reading) -> Curve:
     """The curve without what was found in it."""
     kind = next(kind for kind in (SizeCurve, IterationCurve, ParameterCurve) if isinstance(reading, kind))
-    return kind(**{field: getattr(reading, field) for field in kind.__struct_fields__})
+    return kind(**fields_of(reading, kind))

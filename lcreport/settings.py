@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from lcreport.errors import SettingsError, did_you_mean
+from lcreport.limits import MAGNITUDE
 from lcreport.readings import Verdict
 
 Positive = Annotated[float, Meta(gt=0)]
@@ -84,17 +85,12 @@ def parse_settings(given: Mapping[str, Any], place: str = "") -> Settings:
     for key in values:
         value = getattr(settings, key)
         numbers = value if isinstance(value, tuple) else (value,)
-        if any(isinstance(number, float) and not math.fabs(number) < 1e100 for number in numbers):
+        if any(isinstance(number, float) and not math.fabs(number) < MAGNITUDE for number in numbers):
             raise SettingsError(f"{place}{key} is {value}. Give a finite number.")
     if settings.accent is not None and not re.fullmatch("#[0-9a-f]{6}", settings.accent):
         raise SettingsError(f"{place}accent is '{settings.accent}'. Give a colour such as #b4400f.")
     check_keys(settings.labels, tuple(Verdict), f"{place}labels: ")
     return settings
-
-
-def fields_of(value: Struct, base: type[Struct]) -> dict[str, Any]:
-    """The part of a value that its base class declares."""
-    return {name: getattr(value, name) for name in base.__struct_fields__}
 
 
 def shown_setting(value: object) -> str:

@@ -25,7 +25,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils import shuffle
 
-from lcreport import codec
+import lcreport
 from lcreport.curves import SizeCurve
 from lcreport.measure import measure_sizes
 
@@ -144,12 +144,10 @@ def diabetes_boosting(folder: Path) -> None:
 
 def diabetes_ridge(folder: Path) -> None:
     """Saved in lcreport's own layout, which keeps the parts of the error."""
-    curve = measure_sizes(
+    curve = lcreport.measure_sizes(
         Ridge(0.05), *DIABETES, validation=0.3, scoring="neg_mean_squared_error", name="Diabetes ridge"
     )
-    (folder / "diabetes-ridge.json").write_bytes(
-        codec.encode({"lcreport_curves": 1, "curves": [curve]}) + b"\n"
-    )
+    curve.save(folder / "diabetes-ridge.json")
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from lcreport.analysis.divergence import Side, blew_up, ends_not_finite, runs_away
 from lcreport.analysis.noise import beyond, target_status
 from lcreport.analysis.smoothing import SMOOTHED_FROM, Trend, fit_trend, scatter
-from lcreport.curves import IterationCurve, Series
+from lcreport.curves import IterationCurve, Series, fields_of
 from lcreport.metrics import identify
 from lcreport.readings import (
     Divergence,
@@ -52,6 +52,12 @@ def train_is_improving(evidence: IterationEvidence) -> bool:
     return _clears(evidence.train_gain, evidence.threshold if evidence.val_gain is None else 0.0)
 
 
+def underfits(curve: IterationReading) -> bool:
+    """Validation misses the target, and so does training, in the same metric."""
+    training_misses = curve.train_metric is None and target_status(curve, curve.train_level) == "missed"
+    return training_misses and curve.target_status == "missed"
+
+
 def _clears(measure: Measure | None, threshold: float = 0.0) -> bool:
     return measure is not None and beyond(measure.value, max(measure.noise or 0.0, threshold))
 
@@ -88,7 +94,7 @@ def read_iteration(curve: IterationCurve, rules: Rules) -> IterationReading:
     val = _track("val", curve.val, curve.sign)
     divergence = _divergence(curve, train, val)
     reading = IterationReading(
-        **{field: getattr(curve, field) for field in IterationCurve.__struct_fields__},
+        **fields_of(curve, IterationCurve),
         verdict=Verdict.DIVERGED if divergence else Verdict.INCONCLUSIVE,
         firm=divergence is not None,
         divergence=divergence,

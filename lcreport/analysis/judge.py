@@ -7,10 +7,10 @@ from lcreport.analysis.iteration import read_iteration
 from lcreport.analysis.next_step import advise
 from lcreport.analysis.parameter import read_parameter
 from lcreport.analysis.size import read_size
-from lcreport.curves import Curve, IterationCurve, SizeCurve
+from lcreport.curves import Curve, IterationCurve, SizeCurve, fields_of
 from lcreport.readings import IterationReading, Reading, Verdict
 from lcreport.report import Model, Profile
-from lcreport.settings import Rules, fields_of
+from lcreport.settings import Rules
 
 
 def judge(profile: Profile, curves: Sequence[Curve], rules: Rules) -> Model:

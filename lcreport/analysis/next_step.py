@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lcreport.analysis.iteration import underfits
 from lcreport.analysis.noise import beyond, measured, target_status
 from lcreport.analysis.size import FLAT_VERDICTS, gap_is_real
 from lcreport.readings import IterationReading, ParameterReading, Reading, SizeReading, Verdict
@@ -102,8 +103,7 @@ def _from_log(curve: IterationReading) -> Advice:
         return _measure(curve, Need.POINTS)
     if curve.val is None:
         return _measure(curve, Need.VALIDATION)
-    underfits = curve.train_metric is None and target_status(curve, curve.train_level) == "missed"
-    if curve.target_status == "missed" and underfits:
+    if underfits(curve):
         return Advice(NextStep.ADD_CAPACITY, curve)
     return _measure(curve, Need.SIZE_CURVE)
 

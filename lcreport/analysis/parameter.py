@@ -1,13 +1,13 @@
 """Read scores against one hyperparameter: which value is best, and which are as good?"""
 
 from lcreport.analysis.noise import beyond, measured, noise_of, target_status
-from lcreport.curves import ParameterCurve, Point
+from lcreport.curves import ParameterCurve, Point, fields_of
 from lcreport.readings import BestValue, Measure, ParameterReading, Verdict
 from lcreport.settings import Rules
 
 
 def read_parameter(curve: ParameterCurve, rules: Rules) -> ParameterReading:
-    fields = {field: getattr(curve, field) for field in ParameterCurve.__struct_fields__}
+    fields = fields_of(curve, ParameterCurve)
     points = curve.points
     if not points:
         return ParameterReading(**fields, verdict=Verdict.INCONCLUSIVE)

@@ -8,7 +8,7 @@ from lcreport.analysis.forecast import forecast_of
 from lcreport.analysis.noise import ROUNDING, beyond, measured, noise_of, target_status
 from lcreport.analysis.size_draws import DRAWS, redraw
 from lcreport.analysis.tail import tail_of
-from lcreport.curves import Point, SizeCurve
+from lcreport.curves import Point, SizeCurve, fields_of
 from lcreport.readings import Measure, SizeEvidence, SizeReading, Verdict
 from lcreport.settings import Rules
 
@@ -44,7 +44,7 @@ class _Figure(NamedTuple):
 
 
 def read_size(curve: SizeCurve, rules: Rules) -> SizeReading:
-    fields = {name: getattr(curve, name) for name in SizeCurve.__struct_fields__}
+    fields = fields_of(curve, SizeCurve)
     last = curve.points[-1] if curve.points else None
     level = measured(last.val.mean, rules.sigma, last.se(last.val)) if last else None
     status = target_status(curve, level)
@@ -86,29 +86,9 @@ def val_beats_train(evidence: SizeEvidence, tolerance: float) -> bool:
     return bool(_Figure.of(evidence.gap, tolerance).reversed().matters(tolerance))
 
 
-def gap_is_closing(evidence: SizeEvidence, tolerance: float) -> bool:
-    """The gap closed beyond noise over the tail."""
-    return bool(_Figure.of(evidence.gap_closed, tolerance).clears_noise())
-
-
-def val_is_gaining(evidence: SizeEvidence, tolerance: float) -> bool:
-    """Validation got better beyond noise over the tail."""
-    return bool(_Figure.of(evidence.val_gain, tolerance).clears_noise())
-
-
 def val_is_falling(evidence: SizeEvidence, tolerance: float) -> bool:
     """Validation got worse over the tail, beyond noise and tolerance."""
     return bool(_Figure.of(evidence.val_gain, tolerance).reversed().matters(tolerance))
-
-
-def gap_is_unsettled(evidence: SizeEvidence, tolerance: float) -> bool:
-    """The gap, of either sign, is large yet inside its noise."""
-    return bool(_Figure.of(evidence.gap, tolerance).is_unsettled(tolerance))
-
-
-def gain_is_unsettled(evidence: SizeEvidence, tolerance: float) -> bool:
-    """The change in validation, of either sign, is large yet inside its noise."""
-    return bool(_Figure.of(evidence.val_gain, tolerance).is_unsettled(tolerance))
 
 
 def _tree(

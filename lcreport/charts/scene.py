@@ -98,7 +98,7 @@ class Scene:
     def dots(self, role: str, points: Iterable[XY]) -> None:
         self.lines[role] += [(point,) for point in points]
 
-    def annotate(self, text: str, spots: Sequence[Spot]) -> Label | None:
+    def annotate(self, text: str, spots: Sequence[Spot]) -> None:
         """Put a label inside the frame: at the first free spot, or the nearest above or below the first."""
         chosen = None
         for spot in spots:
@@ -113,7 +113,6 @@ class Scene:
             self.labels.append(chosen)
             self.keep_clear.append(chosen.box)
             self.line("backing", *chosen.box.corners())
-        return chosen
 
     def _nearest_free(self, text: str, spot: Spot) -> Label | None:
         x, y, anchor = spot

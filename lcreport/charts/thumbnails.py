@@ -13,9 +13,10 @@ MOST_POINTS = 24
 
 def small_curve(curve: Reading) -> Scene | None:
     """Validation alone, on its own scale, with the target where it is near."""
-    marks = [(mark.x, mark.y) for mark in trace_of(curve)]
     if isinstance(curve, ParameterReading):
         marks = [(float(position), point.val.mean) for position, point in enumerate(curve.points)]
+    else:
+        marks = [(mark.x, mark.y) for mark in trace_of(curve)]
     if len(marks) < 2:
         return None
     xs, ys = zip(*(marks[index] for index in spaced_by_rank(len(marks), MOST_POINTS)), strict=True)

@@ -14,6 +14,7 @@ from lcreport import saved
 from lcreport.analysis.changes import change_since, recall
 from lcreport.analysis.comparison import compare
 from lcreport.analysis.judge import judge
+from lcreport.curves import fields_of
 from lcreport.errors import InputError, SettingsError
 from lcreport.pipeline.gather import Entry, Input, gather
 from lcreport.pipeline.scope import Scope
@@ -21,7 +22,7 @@ from lcreport.progress import tracked
 from lcreport.project import FILE_NAME, Project, load_project, project_file
 from lcreport.readers import SourceFile
 from lcreport.report import Baseline, Model, Profile, Report, Style, Tool, content_id
-from lcreport.settings import ModelSettings, Settings, fields_of, parse_settings, shown_setting
+from lcreport.settings import ModelSettings, Settings, parse_settings, shown_setting
 from lcreport.version import METHOD, VERSION
 
 DEFAULT_TITLE = "Learning curve review"

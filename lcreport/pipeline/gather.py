@@ -8,13 +8,13 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from lcreport import limits, readers, saved
-from lcreport.curves import Absent, Curve, ParameterCurve, Source
+from lcreport.curves import Absent, Curve, ParameterCurve, Source, fields_of
 from lcreport.errors import InputError, SettingsError
 from lcreport.metrics import identify
 from lcreport.project import DeclaredModel, Project
 from lcreport.readers import Found, SourceFile
 from lcreport.report import Profile, Report
-from lcreport.settings import Rules, fields_of, parse_settings
+from lcreport.settings import Rules, parse_settings
 
 Input: TypeAlias = Path | Found | Report
 

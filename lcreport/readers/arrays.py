@@ -1,38 +1,37 @@
 """Curves from lists, numpy arrays and pandas objects."""
 
 import math
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
 from lcreport import limits
-from lcreport.curves import UNNAMED_PARAMETER, Floats, IterationCurve, Note, ParameterCurve, SizeCurve
+from lcreport.curves import UNNAMED_PARAMETER, Floats, IterationCurve, ParameterCurve, SizeCurve
 from lcreport.errors import InputError
 from lcreport.readers.points import Scores, over_sizes, over_values
 from lcreport.readers.steps import Track, over_steps
 
 
-def size_curve(
-    sizes: Any,
-    train_scores: Any,
-    val_scores: Any,
-    *,
-    name: str = "",
-    metric: str = "",
-    target: float | None = None,
-    higher_is_better: bool | None = None,
-    train_sd: Any = None,
-    val_sd: Any = None,
-    folds: int | None = None,
-    fit_times: Any = None,
-) -> SizeCurve:
+class Given(TypedDict, total=False):
+    """What may come with scores. Means may have `train_sd`, `val_sd` and the number of `folds` behind them."""
+
+    name: str
+    metric: str
+    target: float | None
+    higher_is_better: bool | None
+    train_sd: Any
+    val_sd: Any
+    folds: int | None
+    fit_times: Any
+
+
+def size_curve(sizes: Any, train_scores: Any, val_scores: Any, **given: Unpack[Given]) -> SizeCurve:
     """Scores against training-set size, as scikit-learn's `learning_curve` returns them.
 
-    Scores are sizes × folds, or one per size; `train_scores` may be None. Means may come with
-    `train_sd`, `val_sd` and the number of `folds` behind them.
+    Scores are sizes × folds, or one per size; `train_scores` may be None.
     """
-    saved = _scores(_vector(sizes, "sizes").tolist(), train_scores, val_scores, train_sd, val_sd, fit_times)
-    return over_sizes(saved, _folds(folds), [], **_about(name, metric, target, higher_is_better))
+    saved = _scores(_vector(sizes, "sizes").tolist(), train_scores, val_scores, given)
+    return over_sizes(saved, _folds(given.get("folds")), [], **_about(given))
 
 
 def parameter_curve(
@@ -41,23 +40,14 @@ def parameter_curve(
     val_scores: Any,
     *,
     parameter: str = UNNAMED_PARAMETER,
-    name: str = "",
-    metric: str = "",
-    target: float | None = None,
-    higher_is_better: bool | None = None,
-    train_sd: Any = None,
-    val_sd: Any = None,
-    folds: int | None = None,
-    fit_times: Any = None,
+    **given: Unpack[Given],
 ) -> ParameterCurve:
     """Scores against a hyperparameter's values, as scikit-learn's `validation_curve` returns them.
 
     Unless all values are numbers they become text, in the order given. The rest is as in `size_curve`.
     """
-    xs = _items(values, "values")
-    saved = _scores(xs, train_scores, val_scores, train_sd, val_sd, fit_times)
-    about = _about(name, metric, target, higher_is_better)
-    return over_values(saved, _folds(folds), [], parameter=str(parameter), **about)
+    saved = _scores(_items(values, "values"), train_scores, val_scores, given)
+    return over_values(saved, _folds(given.get("folds")), [], parameter=str(parameter), **_about(given))
 
 
 def iteration_curve(
@@ -67,10 +57,7 @@ def iteration_curve(
     steps: Any = None,
     val_steps: Any = None,
     x_name: str = "epoch",
-    name: str = "",
     metric: str = "loss",
-    target: float | None = None,
-    higher_is_better: bool | None = None,
 ) -> IterationCurve:
     """Training and validation values against `steps`, which count from 0 unless given.
 
@@ -86,19 +73,22 @@ def iteration_curve(
     validation = _track(val, val_steps, "val", "val_steps")
     if not training and not validation:
         raise InputError("train and val hold no values. Give at least one of them.")
-    notes: list[Note] = []
-    about = _about(name, metric, target, higher_is_better)
-    return over_steps(training, validation, notes, x_name=str(x_name).lower(), **about)
+    return over_steps(training, validation, [], x_name=str(x_name).lower(), metric=str(metric))
 
 
-def _about(name: str, metric: str, target: Any, higher_is_better: bool | None) -> dict[str, Any]:
+def _about(given: Given) -> dict[str, Any]:
+    target, higher = given.get("target"), given.get("higher_is_better")
     if target is not None:
-        given = _floats(target, "target")
-        if given.ndim or not abs(given) < limits.MAGNITUDE:
+        number = _floats(target, "target")
+        if number.ndim or not abs(number) < limits.MAGNITUDE:
             raise InputError(f"target is {target!r}. Give one finite number.")
-        target = float(given)
-    higher = None if higher_is_better is None else bool(higher_is_better)
-    return {"name": str(name), "metric": str(metric or ""), "target": target, "higher_is_better": higher}
+        target = float(number)
+    return {
+        "name": str(given.get("name", "")),
+        "metric": str(given.get("metric") or ""),
+        "target": target,
+        "higher_is_better": None if higher is None else bool(higher),
+    }
 
 
 def _folds(folds: Any) -> int | None:
@@ -140,16 +130,16 @@ def _rows(values: Any, count: int, what: str) -> list[list[float]]:
     return [row.reshape(-1).tolist() for row in rows]
 
 
-def _scores(xs: list[Any], train: Any, val: Any, train_sd: Any, val_sd: Any, times: Any) -> list[Scores]:
+def _scores(xs: list[Any], train: Any, val: Any, given: Given) -> list[Scores]:
     if val is None:
         raise InputError("val_scores is None. A curve needs validation scores.")
     count = len(xs)
     sds = [
         [row[0] if row else math.nan for row in _rows(None if sd is None else _vector(sd, what), count, what)]
-        for sd, what in ((train_sd, "train_sd"), (val_sd, "val_sd"))
+        for sd, what in ((given.get("train_sd"), "train_sd"), (given.get("val_sd"), "val_sd"))
     ]
     trains, vals = _rows(train, count, "train_scores"), _rows(val, count, "val_scores")
-    seconds = _rows(times, count, "fit_times")
+    seconds = _rows(given.get("fit_times"), count, "fit_times")
     return [
         Scores(x, trains[i], vals[i], sds[0][i], sds[1][i], fit_times=seconds[i]) for i, x in enumerate(xs)
     ]

@@ -40,7 +40,7 @@ class Scores(Struct):
 
 
 def over_sizes(saved: Sequence[Scores], folds: int | None, notes: Sequence[Note], **about: Any) -> SizeCurve:
-    usable = sorted((s for s in saved if 1 / limits.MAGNITUDE < s.x < limits.MAGNITUDE), key=lambda s: s.x)
+    usable = sorted((s for s in saved if limits.TINY < s.x < limits.MAGNITUDE), key=lambda s: s.x)
     points, repairs = _clean(usable, folds, "size", about["metric"])
     if len(usable) < len(saved):
         text = f"Points whose size is not a positive number are left out: {len(saved) - len(usable)}."

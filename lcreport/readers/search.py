@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lcreport import limits
+from lcreport.saved import SITE_MARKER
 
 _NEVER = ("node_modules", "__pycache__", "site-packages")
 _MARKERS = {
     "pyvenv.cfg": "a virtual environment",
     "conda-meta": "a conda environment",
-    ".lcreport-site": "a site that lcreport wrote",
+    SITE_MARKER: "a site that lcreport wrote",
 }
 _CATBOOST_LOG = "catboost_training.json"
 

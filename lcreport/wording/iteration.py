@@ -1,7 +1,7 @@
 """What a training log's card says."""
 
 from lcreport.analysis import iteration as tests
-from lcreport.analysis.noise import beyond, target_status
+from lcreport.analysis.noise import beyond
 from lcreport.readings import IterationEvidence, IterationReading, Measure, Verdict
 from lcreport.wording.evidence import ReadBox, against_target, direction, moved, tolerance
 from lcreport.wording.numbers import Digits, brief, whole
@@ -93,8 +93,7 @@ def _headline(curve: IterationReading, evidence: IterationEvidence) -> str:
     if curve.verdict is Verdict.STILL_IMPROVING:
         both = curve.val is not None and tests.train_is_improving(evidence)
         return "Training and validation are both still improving." if both else f"{side} is still improving."
-    underfits = curve.train_metric is None and target_status(curve, curve.train_level) == "missed"
-    if underfits and curve.target_status == "missed":
+    if tests.underfits(curve):
         return "Validation is flat and training misses the target too: the model underfits."
     return f"{side} is flat."
 

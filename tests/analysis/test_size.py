@@ -11,14 +11,31 @@ from lcreport.analysis.size import read_size
 from lcreport.readings import Measure
 from lcreport.settings import Rules
 
+
+def gap_is_closing(evidence, tolerance):
+    return bool(size._Figure.of(evidence.gap_closed, tolerance).clears_noise())
+
+
+def val_is_gaining(evidence, tolerance):
+    return bool(size._Figure.of(evidence.val_gain, tolerance).clears_noise())
+
+
+def gap_is_unsettled(evidence, tolerance):
+    return bool(size._Figure.of(evidence.gap, tolerance).is_unsettled(tolerance))
+
+
+def gain_is_unsettled(evidence, tolerance):
+    return bool(size._Figure.of(evidence.val_gain, tolerance).is_unsettled(tolerance))
+
+
 PREDICATES = (
     size.gap_is_real,
-    size.gap_is_closing,
-    size.val_is_gaining,
+    gap_is_closing,
+    val_is_gaining,
     size.val_is_falling,
     size.val_beats_train,
-    size.gap_is_unsettled,
-    size.gain_is_unsettled,
+    gap_is_unsettled,
+    gain_is_unsettled,
 )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from lcreport.curves import Floats, SizeCurve
-from lcreport.limits import MAGNITUDE
+from lcreport.limits import TINY
 
 # All in doublings of the size, back from the largest.
 MEMORIES = np.array([0.5, 1.0, 2.0, 4.0])
@@ -38,7 +38,7 @@ def describe(curve: SizeCurve) -> Description:
     span = -float(x[0])
     movement = math.dist(recent[1:], recent[:-1]) / min(max(span, 0.1), 1.0)  # short sweeps see only part
     gap = 0.0 if train is None else abs(float(train[-1]))
-    unit = max(movement + sum(val_se) / 3 + GAP_SHARE * gap, SMALLEST_UNIT * curve.tolerance, 1 / MAGNITUDE)
+    unit = max(movement + sum(val_se) / 3 + GAP_SHARE * gap, SMALLEST_UNIT * curve.tolerance, TINY)
 
     sides = np.array([val, np.zeros_like(val) if train is None else train]) / unit
     sides = 4 * np.arcsinh(sides / 4)  # linear nearby, logarithmic far off

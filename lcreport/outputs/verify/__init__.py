@@ -21,9 +21,10 @@ def verify(path: Path, source_folder: Path | None = None, templates: Path | None
     except saved.Damaged as error:
         return Verification(None, [Check("the stored data", [str(error)])])
 
+    decoded = saved.decoded(stored)
     checks = [
-        contents.check_id(stored, report),
-        contents.check_hashes(stored),
+        contents.check_id(decoded, report),
+        contents.check_hashes(decoded),
         contents.check_results(report),
     ]
     if is_pdf:

@@ -25,14 +25,14 @@ RELATIVE_ERROR = 1e-6
 TOLERANCE_SHARE = 1e-7
 
 
-def check_id(stored: bytes, report: Report) -> Check:
-    found = saved.id_of(saved.decoded(stored))
+def check_id(stored: dict[str, Any], report: Report) -> Check:
+    found = saved.id_of(stored)
     return Check("the report id", [f"The content gives {found}, not {report.id}."] * (found != report.id))
 
 
-def check_hashes(stored: bytes) -> Check:
+def check_hashes(stored: dict[str, Any]) -> Check:
     differences, count = [], 0
-    for model in saved.decoded(stored)["models"]:
+    for model in stored["models"]:
         curves, hashes = model.get("curves", []), model.get("curves_sha256", [])
         count += len(curves)
         if len(curves) != len(hashes):
