@@ -7,9 +7,10 @@ from lcreport.analysis.levels import trace_of
 from lcreport.charts.plot import Chart, Plot, join_target
 from lcreport.charts.scales import Window, is_geometric, suits_log
 from lcreport.charts.typeface import fitted
+from lcreport.english import counted
 from lcreport.readings import IterationReading, Reading, SizeReading
 from lcreport.wording.numbers import compact, percent
-from lcreport.wording.text import capitalised, counted
+from lcreport.wording.text import capitalised
 
 ROOM_PER_MODEL = 13  # about a row of the table beside it
 

@@ -9,9 +9,10 @@ import click
 from lcreport.cli import FAILED, FAULT
 from lcreport.cli.options import given_settings, setting_options
 from lcreport.cli.printing import complain, say
+from lcreport.english import counted
 from lcreport.settings import Gate, parse_settings
 from lcreport.version import VERSION
-from lcreport.wording.text import counted, one_line
+from lcreport.wording.text import one_line
 
 if TYPE_CHECKING:
     from lcreport.pipeline import Built

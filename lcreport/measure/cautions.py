@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lcreport.curves import Note
+from lcreport.english import counted
 from lcreport.measure.fitting import Outcome
 from lcreport.measure.splits import Plan
 from lcreport.measure.task import Task
@@ -126,7 +127,7 @@ def _small_validation(plan: Plan) -> Note | None:
     counts = [len(split.val) for split in plan.distinct_splits]
     if min(counts) >= FEW_ROWS_PER_SCORE and sum(counts) >= FEW_ROWS_IN_ALL:
         return None
-    rows = f"{min(counts)} row{'s' * (min(counts) > 1)}"
+    rows = counted(min(counts), "row")
     return Note(
         "small_validation", f"Validation scores rest on as few as {rows}, so small changes are noise."
     )

@@ -4,11 +4,12 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 
+from lcreport.english import counted
 from lcreport.pages import summary
 from lcreport.report import Report
 from lcreport.wording import overview
 from lcreport.wording.numbers import long_date
-from lcreport.wording.text import counted, one_line, shortened
+from lcreport.wording.text import one_line, shortened
 
 CELL_WIDTH = 32
 

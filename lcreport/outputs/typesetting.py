@@ -11,10 +11,11 @@ from contextlib import contextmanager, redirect_stdout
 from importlib.resources import files
 from typing import Any, NamedTuple
 
+from lcreport.english import listed
 from lcreport.errors import OutputError
 from lcreport.outputs.finishing import finish
 from lcreport.progress import progress
-from lcreport.wording.text import listed, spelt
+from lcreport.wording.text import spelt
 
 _FONTS = ("lcreport:SourceSans3-Regular.ttf", "lcreport:SourceSans3-Semibold.ttf")
 _NO_PANGO = (

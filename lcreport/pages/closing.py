@@ -6,12 +6,13 @@ from typing import Any
 from lcreport import orient
 from lcreport.analysis import forecast, iteration, size
 from lcreport.curves import fields_of
+from lcreport.english import listed
 from lcreport.readings import HYPOTHESIS_BEYOND, MAX_HORIZON, Verdict
 from lcreport.report import Report
 from lcreport.settings import Rules, shown_setting
 from lcreport.wording.labels import verdict_label
 from lcreport.wording.numbers import brief, long_date, percent
-from lcreport.wording.text import capitalised, listed
+from lcreport.wording.text import capitalised
 
 
 def method(report: Report) -> dict[str, Any]:

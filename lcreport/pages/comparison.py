@@ -3,6 +3,7 @@
 from collections import Counter
 
 from lcreport.charts.comparison import comparison_chart
+from lcreport.english import counted
 from lcreport.pages.cards import Card, Say
 from lcreport.pages.tables import Table
 from lcreport.report import Comparison, Report
@@ -10,7 +11,7 @@ from lcreport.wording import changes
 from lcreport.wording.evidence import direction, with_noise
 from lcreport.wording.labels import KINDS
 from lcreport.wording.numbers import summary_digits
-from lcreport.wording.text import counted, sentences, shortened
+from lcreport.wording.text import sentences, shortened
 
 MOST_MODELS = 40
 

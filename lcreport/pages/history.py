@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from lcreport.analysis.changes import basis_of
 from lcreport.charts.history import Score, history_chart
+from lcreport.english import counted
 from lcreport.pages.cards import Card, Say
 from lcreport.readings import Reading
 from lcreport.report import Model
 from lcreport.wording.evidence import direction, with_noise
 from lcreport.wording.numbers import long_date, summary_digits
-from lcreport.wording.text import counted
 
 
 def history_card(past: Sequence[tuple[datetime.date, Model]]) -> Card | None:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from lcreport import english
+
 
 def figure(value: object) -> str:
     if not isinstance(value, int | float):
@@ -15,15 +17,8 @@ def quoted(value: object) -> str:
     return f"'{text}'" if len(text) <= 40 else f"'{text[:39]}…'"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(items: Iterable[object], most: int = 4) -> str:
-    words = [figure(item) for item in items]
-    if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return english.listed([figure(item) for item in items], most)
 
 
 def joined_name(*parts: str) -> str:

@@ -6,9 +6,9 @@ import numpy as np
 
 from lcreport import limits
 from lcreport.curves import Note
+from lcreport.english import counted, plural
 from lcreport.metrics import identify
 from lcreport.readers.logs import Tag
-from lcreport.readers.phrases import counted
 from lcreport.readers.steps import Track
 
 
@@ -39,7 +39,10 @@ def on_one_axis(train: Tag, val: Tag, notes: list[Note]) -> tuple[Tag, Tag]:
     first, end = epochs.x.min(), epochs.x.max()
     start = max(first - max(_spacing(epochs), 1), min(first - 1, 0))
     x_name = "epoch" if train.x_name == val.x_name == "step" else val.x_name
-    text = f"Training has a counter of its own, so its {len(batches):,} values are spread evenly over the {x_name}s."
+    text = (
+        f"Training has a counter of its own, so its {len(batches):,} values are spread evenly "
+        f"over the {plural(x_name)}."
+    )
     notes.append(Note("own_counter", text))
     spread = Track(start + (end - start) * done / max(done.max(), 1), batches.y)
     return replace(train, track=spread), replace(val, x_name=x_name)

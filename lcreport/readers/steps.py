@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from lcreport import limits
 from lcreport.curves import Floats, IterationCurve, Note, Series
+from lcreport.english import counted
 from lcreport.readers.found import Unreadable
-from lcreport.readers.phrases import counted, figure, listed
+from lcreport.readers.phrases import figure, listed
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def _usable(track: Track | None, x_name: str, notes: list[Note]) -> Track | None
         raise Unreadable(f"{len(track):,} steps is over the limit of {limits.STEPS:,}. Log less often.")
     placed = np.abs(track.x) <= limits.MAGNITUDE
     if not placed.all():
-        text = f"Left out for want of a {x_name} number: {counted(int((~placed).sum()), 'value')}."
+        text = f"Left out, as the {x_name} is missing: {counted(int((~placed).sum()), 'value')}."
         notes.append(Note("step_missing", text))
         track = track[placed]
     y = np.where(np.abs(track.y) <= limits.MAGNITUDE, track.y, np.nan)

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from lcreport.analysis.changes import basis_of, verdict_is_news
+from lcreport.english import counted, listed
 from lcreport.readings import Reading, SizeReading
 from lcreport.report import Before, Change, Comparison, Model
 from lcreport.wording.evidence import amount, size_text, tolerance
 from lcreport.wording.labels import CHANGES, KINDS, verdict_label
 from lcreport.wording.numbers import Digits, brief, long_date, whole
-from lcreport.wording.text import capitalised, counted, listed, sentences, shortened
+from lcreport.wording.text import capitalised, sentences, shortened
 
 MOST_CROSSOVERS = 4
 

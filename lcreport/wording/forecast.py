@@ -4,6 +4,7 @@ import math
 
 from lcreport.analysis.fit_time import forecast_fit_time
 from lcreport.analysis.forecast import ADVICE_HORIZON
+from lcreport.english import counted, listed
 from lcreport.readings import (
     HYPOTHESIS_BEYOND,
     MAX_HORIZON,
@@ -15,7 +16,7 @@ from lcreport.readings import (
 from lcreport.settings import Rules
 from lcreport.wording.evidence import amount, moved
 from lcreport.wording.numbers import Digits, about, brief, whole
-from lcreport.wording.text import capitalised, counted, listed, sentences
+from lcreport.wording.text import capitalised, sentences
 
 _ADVICE = {
     "helps": "More data helps.",

@@ -2,10 +2,11 @@
 
 from lcreport.analysis import iteration as tests
 from lcreport.analysis.noise import beyond
+from lcreport.english import counted, plural
 from lcreport.readings import IterationEvidence, IterationReading, Measure, Verdict
 from lcreport.wording.evidence import ReadBox, against_target, direction, moved, tolerance
 from lcreport.wording.numbers import Digits, brief, whole
-from lcreport.wording.text import capitalised, counted, sentences
+from lcreport.wording.text import capitalised, sentences
 
 _SIDES = {"train": "training", "val": "validation"}
 
@@ -22,7 +23,12 @@ def facts(curve: IterationReading) -> list[str]:
     logged = [series for series in (curve.train, curve.val) if series and len(series.x)]
     first, last = min(float(s.x[0]) for s in logged), max(float(s.x[-1]) for s in logged)
     extent = "training only" if curve.val is None else counted(len(curve.val.x), "evaluation")
-    return [direction(curve), f"{curve.x_name}s {whole(first)} to {whole(last)}", extent, tolerance(curve)]
+    return [
+        direction(curve),
+        f"{plural(curve.x_name)} {whole(first)} to {whole(last)}",
+        extent,
+        tolerance(curve),
+    ]
 
 
 def read_box(curve: IterationReading, digits: Digits) -> ReadBox:

@@ -3,9 +3,10 @@
 from collections import Counter
 
 from lcreport.analysis.triage import Failure, needs_decision
+from lcreport.english import counted, listed
 from lcreport.report import Report
 from lcreport.wording.numbers import long_date
-from lcreport.wording.text import capitalised, counted, listed
+from lcreport.wording.text import capitalised
 
 _FAILURES = {
     "missed": "misses its target",

@@ -1,10 +1,11 @@
 """What a parameter curve's card says."""
 
 from lcreport.curves import UNNAMED_PARAMETER
+from lcreport.english import counted, listed
 from lcreport.readings import BestValue, ParameterReading, Verdict
 from lcreport.wording.evidence import ReadBox, against_target, direction, folds_text, tolerance
 from lcreport.wording.numbers import Digits, brief
-from lcreport.wording.text import counted, listed, sentences
+from lcreport.wording.text import sentences
 
 
 def value_text(value: float | str) -> str:

@@ -2,6 +2,7 @@
 
 from lcreport.analysis import size as tests
 from lcreport.analysis.noise import beyond, noise_of
+from lcreport.english import counted
 from lcreport.readings import SizeEvidence, SizeReading, Verdict
 from lcreport.wording.evidence import (
     ReadBox,
@@ -15,7 +16,7 @@ from lcreport.wording.evidence import (
     tolerance,
 )
 from lcreport.wording.numbers import Digits, brief
-from lcreport.wording.text import counted, sentences
+from lcreport.wording.text import sentences
 
 _HEADLINES = {
     Verdict.HIGH_VARIANCE: "The gap is real and is not measurably closing.",

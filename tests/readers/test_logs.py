@@ -106,6 +106,11 @@ def test_the_restart_note_says_how_far_the_run_had_come(curve):
     assert result.notes[0].text.startswith("The log goes back to epoch 9, having reached 11. ")
 
 
+def test_a_value_without_a_step_is_noted(curve):
+    (note,) = curve("epoch,loss\n0,3\n,2.5\n1,2\n2,1\n").notes
+    assert note.text == "Left out, as the epoch is missing: 1 value."
+
+
 def test_attempts_can_be_kept(found):
     curves = found(RESUMED, keep_attempts=True).curves
     assert [(c.name, len(c.train.x), bool(c.val)) for c in curves] == [

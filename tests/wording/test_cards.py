@@ -90,3 +90,8 @@ def test_the_best_value_is_named_only_where_the_parameter_is(parameter, setting)
     scores = folds([0.7, 0.9, 0.8])
     curve = lcreport.parameter_curve([1, 2, 3], scores, scores, parameter=parameter)
     assert said(curve)["Reading"].startswith(f"The best value is {setting}.")
+
+
+@pytest.mark.parametrize(("unit", "span"), [("epoch", "epochs 0 to 59"), ("batch", "batches 0 to 59")])
+def test_a_logs_span_is_in_the_plural(unit, span):
+    assert span in model_cards(lcreport.build(logged("flat", x_name=unit)).data, 0)[0].facts

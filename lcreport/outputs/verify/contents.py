@@ -12,13 +12,13 @@ from lcreport.analysis.changes import change_since
 from lcreport.analysis.comparison import compare
 from lcreport.analysis.judge import judge
 from lcreport.curves import Point, Stat
+from lcreport.english import counted
 from lcreport.orient import gap_at
 from lcreport.outputs.verify.findings import Check
 from lcreport.readings import IterationReading, Reading
 from lcreport.report import Model, Report
 from lcreport.version import METHOD
 from lcreport.wording.labels import KINDS
-from lcreport.wording.text import counted
 
 # Floating-point libraries differ in their last digits from machine to machine.
 RELATIVE_ERROR = 1e-6

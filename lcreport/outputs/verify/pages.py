@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lcreport import saved
+from lcreport.english import counted, listed
 from lcreport.errors import OutputError
 from lcreport.outputs.finishing import OWN_TEMPLATES, PAGE_HASHES
 from lcreport.outputs.pdf import CSS_ATTACHMENT, LOGO_ATTACHMENT, pdf_of
@@ -17,7 +18,7 @@ from lcreport.outputs.verify.findings import Check
 from lcreport.pages.theme import LOGO_TYPES, Logo, Theme
 from lcreport.report import Report
 from lcreport.version import VERSION
-from lcreport.wording.text import counted, listed, spelt
+from lcreport.wording.text import spelt
 
 CONTEXT = 4  # words
 _FIGURE = re.compile(rb"/Figure\s*<<.*?\bEMC\b", re.S)

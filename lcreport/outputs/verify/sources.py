@@ -6,10 +6,10 @@ from pathlib import Path, PurePosixPath
 
 from lcreport import saved
 from lcreport.curves import Source
+from lcreport.english import counted
 from lcreport.outputs.pdf import SOURCE_PREFIX, attachment_name
 from lcreport.outputs.verify.findings import Check
 from lcreport.report import Report
-from lcreport.wording.text import counted
 
 
 def check_originals(report: Report, folder: Path | None) -> Check:
