@@ -152,7 +152,9 @@ class Plot:
             return
         self.scene.line("target", (frame.left, y), (frame.right, y))
         self.scene.keep_clear.append(Box(frame.left, y - 1, frame.right, y + 1))
-        spots: list[Spot] = [(frame.left + x, y + dy, "start") for x in (3, 40, 80) for dy in (-4.5, 11.5)]
+        spots: list[Spot] = [
+            (frame.left + x, y + dy, "start") for x in (3, 40, 80, 120, 160, 200) for dy in (-4.5, 11.5)
+        ]
         self.scene.annotate(text, spots)
 
     def label_point(self, text: str, x: float, y: float) -> None:

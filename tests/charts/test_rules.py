@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from support import FIVE, sized
+from support import FIVE, SAMPLE, sized
 
 import lcreport
 from lcreport.charts.palette import DARK, INKS, LIGHT, PENS, colours, contrast
+from lcreport.charts.scene import Box
 from lcreport.pages.cards import model_cards
 from lcreport.pages.comparison import comparison_cards
 
@@ -115,3 +116,10 @@ def test_long_category_names_are_numbered():
     )
     assert {"1", "4"} <= set(texts(card))
     assert card.table.rows[3][0] == "4. HistGradientBoosting d"
+
+
+def test_the_targets_label_moves_along_to_hide_no_point():
+    card = card_of(SAMPLE / "curves" / "digit-naive-bayes.json", target=0.95)
+    (box,) = [label.box for label in card.scene.labels if label.text == "Target 0.950"]
+    dots = [dot for role in ("train-dot", "val-dot") for (dot,) in card.scene.lines[role]]
+    assert [(x, y) for x, y in dots if box.holds(Box(x, y, x, y))] == []
