@@ -6,6 +6,10 @@ import pytest
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # tests run in parallel already
 
 
+def pytest_addoption(parser):
+    parser.addoption("--renew-gold", action="store_true", help="Rewrite the gold files that no longer match.")
+
+
 @pytest.fixture
 def cli(capsys, tmp_path, monkeypatch):
     """Run the command line in an empty folder."""
