@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
@@ -55,10 +54,80 @@ def folder(tmp_path_factory):
     return folder
 
 
-def survives(*actions):
-    for action in actions:
-        with suppress(lcreport.LcreportError):
-            assert action() != ""
+def builds(folder, inputs, **settings):
+    """True for a whole page with a card for every model. False for our own error, which leaves no page."""
+    out = folder / "out.html"
+    out.unlink(missing_ok=True)
+    try:
+        report = lcreport.build(inputs, **settings)
+        report.write(out, folder / "out.md")
+    except lcreport.LcreportError as error:
+        assert str(error).strip()
+        assert not out.exists()
+        return False
+    page = out.read_text("utf-8")
+    assert page.rstrip().endswith("</html>")
+    assert page.count("<article") >= len(report.models)
+    assert report.id in page
+    return True
+
+
+def publishes(folder, path):
+    index = folder / "site" / "index.html"
+    index.unlink(missing_ok=True)
+    try:
+        build_site([path], folder / "site", Theme())
+    except lcreport.LcreportError as error:
+        assert str(error).strip()
+        return False
+    assert index.read_text("utf-8").rstrip().endswith("</html>")
+    return True
+
+
+def verifies(path):
+    """True if no check found a difference."""
+    try:
+        verification = verify(path)
+    except lcreport.LcreportError as error:
+        assert str(error).strip()
+        return False
+    assert verification.checks
+    assert verification.lines()
+    return not any(check.differences for check in verification.checks)
+
+
+def same_report(one, other):
+    return codec.encode(lcreport.build(one).data) == codec.encode(lcreport.build(other).data)
+
+
+def uses_of_a_report(folder, path):
+    return [
+        builds(folder, path),
+        builds(folder, path, sigma=3),
+        builds(folder, KINDS[:2], baseline=path),
+        publishes(folder, path),
+        verifies(path),
+    ]
+
+
+def project(folder, top="", model="", tail=b""):
+    text = f'{top}[[models]]\nname = "Linear SVM"\nsources = "five.csv"\n{model}'
+    (folder / "lcreport.toml").write_bytes(text.encode() + tail)
+    return folder
+
+
+def stored_curves():
+    return json.loads(codec.encode({"lcreport_curves": 1, "curves": [curve.measured for curve in KINDS]}))
+
+
+def test_undamaged_files_are_accepted(folder):
+    """If they were refused, so would every damaged one be, and the tests below would try nothing."""
+    (folder / "curves.json").write_text(json.dumps(stored_curves()))
+    assert builds(folder, project(folder))
+    assert builds(folder, folder / "curves.json")
+    assert all(uses_of_a_report(folder, folder / "whole.json"))
+    assert builds(folder, folder / "whole.pdf")
+    assert verifies(folder / "whole.pdf")
 
 
 @fuzz
@@ -69,9 +138,7 @@ def survives(*actions):
     tail=st.one_of(st.just(b""), st.binary(max_size=4)),
 )
 def test_project_files(folder, top, model, tail):
-    text = f'{top}[[models]]\nname = "Linear SVM"\nsources = "five.csv"\n{model}'
-    (folder / "lcreport.toml").write_bytes(text.encode() + tail)
-    survives(lambda: lcreport.build(folder).write(folder / "out.html", folder / "out.md"))
+    builds(folder, project(folder, top, model, tail))
 
 
 def damaged(data, stored, holders, path):
@@ -90,9 +157,9 @@ def damaged(data, stored, holders, path):
 @fuzz
 @given(data=st.data())
 def test_saved_curves(folder, data):
-    stored = json.loads(codec.encode({"lcreport_curves": 1, "curves": [curve.measured for curve in KINDS]}))
+    stored = stored_curves()
     path = damaged(data, stored, stored["curves"], folder / "curves.json")
-    survives(lambda: lcreport.build(path).write(folder / "out.html"))
+    builds(folder, path)
 
 
 @fuzz
@@ -137,13 +204,9 @@ def test_saved_reports(folder, data):
     stored = json.loads((folder / "whole.json").read_text())
     holders = [stored, *stored["models"], *(curve for model in stored["models"] for curve in model["curves"])]
     path = damaged(data, stored, holders, folder / "damaged.json")
-    survives(
-        lambda: lcreport.build(path).write(folder / "out.html"),
-        lambda: lcreport.build(path, sigma=3).write(folder / "out.html"),
-        lambda: lcreport.build(KINDS[:2], baseline=path).write(folder / "out.html"),
-        lambda: build_site([path], folder / "site", Theme()),
-        lambda: verify(path).lines(),
-    )
+    *_, verified = uses_of_a_report(folder, path)
+    if verified:  # the value was replaced by an equal one
+        assert same_report(path, folder / "whole.json")
 
 
 @settings(fuzz, max_examples=EXAMPLES // 8)
@@ -153,4 +216,6 @@ def test_saved_pdfs(folder, data):
     start = data.draw(st.integers(0, len(whole)))
     rest = whole[start + data.draw(st.sampled_from([1, 50, len(whole)])) :]
     (folder / "damaged.pdf").write_bytes(whole[:start] + data.draw(st.binary(max_size=2)) + rest)
-    survives(lambda: lcreport.build(folder / "damaged.pdf"), lambda: verify(folder / "damaged.pdf").lines())
+    builds(folder, folder / "damaged.pdf")
+    if verifies(folder / "damaged.pdf"):
+        assert same_report(folder / "damaged.pdf", folder / "whole.pdf")

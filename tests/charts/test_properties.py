@@ -2,18 +2,22 @@
 
 import math
 import re
+from functools import cache
 from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from support import SIZES, sized
 
 import lcreport
+from lcreport.charts.palette import PENS
 from lcreport.charts.scene import Box
 from lcreport.charts.svg import for_file
 from lcreport.pages.comparison import comparison_cards
 from lcreport.pages.review import all_cards
 
+SIZE_SEEDS = range(40)
 LINES = (
     "train",
     "val",
@@ -110,49 +114,79 @@ def test_charts_are_finite_framed_and_legible(kind, seed):
         assert not scene.stops or len(scene.stops) == len(card.table.rows)
 
 
-@pytest.mark.parametrize("seed", range(40))
+def hungry_curve(seed):
+    """A curve a little short of its target and still rising, which `random_curve` all but never draws."""
+    rng = np.random.default_rng(seed)
+    val = 0.95 - 2 * np.array(SIZES) ** -rng.uniform(0.3, 0.5)
+    return sized(val, 0.99, name="Hungry", target=val[-1] + rng.uniform(0.01, 0.1))
+
+
+def claims_about(curve):
+    """Phrases of a size card, each with whether the curve's figures allow it."""
+    gap, closed, gain = curve.evidence.gap, curve.evidence.gap_closed, curve.evidence.val_gain
+
+    def clears(measure, sign=1, floor=0.0):
+        noise = curve.tolerance if measure.noise is None else max(measure.noise, 1e-6 * curve.tolerance)
+        return sign * measure.value > max(noise, floor) * (1 + 1e-6)
+
+    real = gap is not None and clears(gap, 1, curve.tolerance)
+    reversed_gap = gap is not None and clears(gap, -1, curve.tolerance)
+    margin = math.nan if curve.target is None else curve.sign * (curve.level.value - curve.target)
+    forecast = curve.forecast
+    reachable = forecast is not None and forecast.rows_to_target.value is not None
+    return {
+        "gap is real": real,
+        "worse than training": real,
+        "but closing": real and clears(closed),
+        "not measurably closing": real and not clears(closed),
+        "better than training": reversed_gap,
+        "have met": gap is not None and not real and not reversed_gap,
+        "flattened": not clears(gain),
+        "Validation is flat": not clears(gain),
+        "still improving": clears(gain),
+        "gets worse": clears(gain, -1, curve.tolerance),
+        "meets the": margin >= -1e-5 * curve.tolerance,
+        "misses the": margin < 0,
+        "short of the target": margin < 0,
+        "its noise": gain.noise is not None or (gap is not None and gap.noise is not None),
+        "should reach the target": reachable,
+        "Data alone is not expected": real and not reachable,
+        "neither more rows": not reachable and curve.verdict != "still_learning",
+        "No size within": margin < 0 and not reachable,
+        "Collect data": forecast is not None and forecast.more_data == "helps",
+        "None needed": curve.target_status == "met",
+    }
+
+
+@cache
+def size_cards(seed):
+    """Each card with its curve and all that it says."""
+    report = lcreport.build([random_report("size", seed), hungry_curve(seed)])
+    curves = {model.name: model.curves[0] for model in report.models}
+    return [
+        (card, curves[card.name], " ".join(f"{say.headline} {say.text}" for say in card.says))
+        for card in all_cards(report.data)
+    ]
+
+
+@pytest.mark.parametrize("seed", SIZE_SEEDS)
 def test_a_size_card_says_only_what_its_figures_bear_out(seed):
-    report = random_report("size", seed)
-    models = {model.name: model for model in report.models}
-    for card in all_cards(report.data):
-        model = models[card.name]
-        curve = model.curves[0]
-        gap, closed, gain = curve.evidence.gap, curve.evidence.gap_closed, curve.evidence.val_gain
-
-        def clears(measure, sign=1, floor=0.0, curve=curve):
-            noise = curve.tolerance if measure.noise is None else max(measure.noise, 1e-6 * curve.tolerance)
-            return sign * measure.value > max(noise, floor) * (1 + 1e-6)
-
-        real = gap is not None and clears(gap, 1, curve.tolerance)
-        reversed_gap = gap is not None and clears(gap, -1, curve.tolerance)
-        margin = math.nan if curve.target is None else curve.sign * (curve.level.value - curve.target)
-        forecast = curve.forecast
-        reachable = forecast is not None and forecast.rows_to_target.value is not None
-        claims = {
-            "gap is real": real,
-            "worse than training": real,
-            "but closing": real and clears(closed),
-            "not measurably closing": real and not clears(closed),
-            "better than training": reversed_gap,
-            "have met": gap is not None and not real and not reversed_gap,
-            "flattened": not clears(gain),
-            "Validation is flat": not clears(gain),
-            "still improving": clears(gain),
-            "gets worse": clears(gain, -1, curve.tolerance),
-            "meets the": margin >= -1e-5 * curve.tolerance,
-            "misses the": margin < 0,
-            "short of the target": margin < 0,
-            "its noise": gain.noise is not None or (gap is not None and gap.noise is not None),
-            "should reach the target": reachable,
-            "Data alone is not expected": real and not reachable,
-            "neither more rows": not reachable and curve.verdict != "still_learning",
-            "Collect data": forecast is not None and forecast.more_data == "helps",
-            "None needed": curve.target_status == "met",
-        }
-        said = " ".join(f"{say.headline} {say.text}" for say in card.says)
-        assert [claim for claim, holds in claims.items() if claim in said and not holds] == [], card.name
+    for card, curve, said in size_cards(seed):
+        unfounded = [claim for claim, holds in claims_about(curve).items() if claim in said and not holds]
+        assert unfounded == [], card.name
         assert not ("Collect data" in said and ("No size within" in said or "flattened" in said))
         assert ("tentative" in card.chip) == (not curve.firm and curve.verdict != "inconclusive")
         labels = [label.text for label in card.scene.labels]
-        assert (gap is not None) <= any(text.startswith("Gap") for text in labels)
+        assert (curve.evidence.gap is not None) <= any(text.startswith("Gap") for text in labels)
         assert (curve.target is not None) == any(text.startswith("Target ") for text in labels)
+
+
+def test_every_phrase_that_is_checked_is_still_said():
+    """A reworded phrase would go unchecked. Reword it in `claims_about` too."""
+    cards = [card for seed in SIZE_SEEDS for card in size_cards(seed)]
+    phrases = {phrase for _, curve, _ in cards for phrase in claims_about(curve)}
+    assert [phrase for phrase in phrases if not any(phrase in said for _, _, said in cards)] == []
+
+
+def test_every_role_that_must_stay_in_the_frame_exists():
+    assert set(LINES) <= PENS.keys()
