@@ -8,10 +8,10 @@ import datetime
 import numpy as np
 from forecast_data import curve_of, load_runs
 
-from lcreport.analysis.changes import change_since, recall
-from lcreport.analysis.judge import judge
-from lcreport.report import Profile
-from lcreport.settings import Rules
+from lcreport.analysis.model.changes import change_since, recall
+from lcreport.analysis.model.judge import judge
+from lcreport.core.report import Profile
+from lcreport.core.settings import Rules
 
 FIRST, SECOND = slice(0, 5), slice(5, 10)
 DROP = 0.03

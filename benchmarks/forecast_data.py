@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from lcreport.curves import Floats, Point, SizeCurve, Stat
-from lcreport.orient import orient
-from lcreport.settings import ModelSettings
+from lcreport.arrange.orient import orient
+from lcreport.core.curves import Floats, Point, SizeCurve, Stat
+from lcreport.core.settings import ModelSettings
 
 SEEDS = 5  # LCDB repeats each size over 5 outer × 5 inner seeds
 MIN_SIZES = 8

@@ -16,10 +16,10 @@ from forecast_data import Run, linear_grid, load_runs, split_families
 from msgspec.structs import replace
 
 from lcreport.analysis.forecast import estimate, forecast_of, outlook
-from lcreport.analysis.size import FLAT_VERDICTS, read_size
-from lcreport.curves import Floats, SizeCurve
-from lcreport.readings import Verdict
-from lcreport.settings import Rules
+from lcreport.analysis.size.reading import FLAT_VERDICTS, read_size
+from lcreport.core.curves import Floats, SizeCurve
+from lcreport.core.readings import Verdict
+from lcreport.core.settings import Rules
 
 PARTS = 10
 FOLDS, OTHER_FOLDS = slice(0, 5), slice(5, 10)

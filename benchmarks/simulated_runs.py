@@ -15,11 +15,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcreport.analysis.iteration import read_iteration
-from lcreport.curves import Floats, IterationCurve, Series
-from lcreport.orient import orient
-from lcreport.readings import Verdict
-from lcreport.settings import ModelSettings, Rules
+from lcreport.analysis.training.reading import read_iteration
+from lcreport.arrange.orient import orient
+from lcreport.core.curves import Floats, IterationCurve, Series
+from lcreport.core.readings import Verdict
+from lcreport.core.settings import ModelSettings, Rules
 
 SHAPES = (
     Verdict.STILL_IMPROVING,

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from lcreport import codec
-from lcreport.report import Report
+from lcreport.core import codec
+from lcreport.core.report import Report
 
 schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | codec.schema(Report)
 Path(__file__).with_name("report.schema.json").write_text(json.dumps(schema, indent=1) + "\n")

@@ -6,8 +6,8 @@ lcreport.build([curve, "runs/"], title="Week 1").write("review.pdf")
 
 from typing import TYPE_CHECKING
 
-from lcreport.errors import InputError, LcreportError, OutputError, SettingsError
-from lcreport.version import VERSION as __version__
+from lcreport.base.errors import InputError, LcreportError, OutputError, SettingsError
+from lcreport.base.version import VERSION as __version__
 
 __all__ = [
     "Curve",

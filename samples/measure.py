@@ -26,7 +26,7 @@ from sklearn.svm import SVC
 from sklearn.utils import shuffle
 
 import lcreport
-from lcreport.curves import SizeCurve
+from lcreport.core.curves import SizeCurve
 from lcreport.measure import measure_sizes
 
 REVIEW = Path(__file__).parent / "weekly-review"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from lcreport.orient import orient
+from lcreport.arrange.orient import orient
+from lcreport.core.settings import ModelSettings
 from lcreport.readers.arrays import size_curve
-from lcreport.settings import ModelSettings
 
 CASES = Path(__file__).parent / "cases"
 SIZES = np.array([200, 400, 800, 1600, 3200])

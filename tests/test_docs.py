@@ -13,7 +13,7 @@ import nbformat
 import pytest
 from support import ROOT, SAMPLE
 
-from lcreport.settings import Settings
+from lcreport.core.settings import Settings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

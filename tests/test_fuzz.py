@@ -7,6 +7,8 @@ import re
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
+from lcreport.report import Profile
+from lcreport.settings import Settings
 from support import FIVE, every_kind, sized
 
 import lcreport
@@ -14,8 +16,6 @@ from lcreport import codec
 from lcreport.outputs.site import build_site
 from lcreport.outputs.verify import verify
 from lcreport.pages.theme import Theme
-from lcreport.report import Profile
-from lcreport.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "error::RuntimeWarning")
 

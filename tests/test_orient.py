@@ -3,9 +3,9 @@ import pytest
 from support import SIZES, folds, sized
 
 import lcreport
-from lcreport.metrics import identify
-from lcreport.orient import orient
-from lcreport.settings import ModelSettings
+from lcreport.arrange.orient import orient
+from lcreport.core.metrics import identify
+from lcreport.core.settings import ModelSettings
 
 FALLING = np.linspace(80, 55, 8)
 

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from lcreport import progress
+from lcreport.base import progress
 
 
 @pytest.mark.parametrize(

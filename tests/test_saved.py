@@ -8,8 +8,8 @@ import pytest
 from support import FIVE, ROOT, SAMPLE, every_kind
 
 import lcreport
-from lcreport import codec
-from lcreport.report import Report
+from lcreport.core import codec
+from lcreport.core.report import Report
 
 STORED = ROOT / "tests" / "stored"
 SCHEMA = ROOT / "docs" / "report.schema.json"

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from lcreport import SettingsError
-from lcreport.settings import parse_settings
+from lcreport.core.settings import parse_settings
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 """Read scores against one hyperparameter: which value is best, and which are as good?"""
 
-from lcreport.analysis.noise import beyond, measured, noise_of, target_status
-from lcreport.curves import ParameterCurve, Point, fields_of
-from lcreport.readings import BestValue, Measure, ParameterReading, Verdict
-from lcreport.settings import Rules
+from lcreport.analysis.stats.noise import beyond, measured, noise_of, target_status
+from lcreport.core.curves import ParameterCurve, Point, fields_of
+from lcreport.core.readings import BestValue, Measure, ParameterReading, Verdict
+from lcreport.core.settings import Rules
 
 
 def read_parameter(curve: ParameterCurve, rules: Rules) -> ParameterReading:

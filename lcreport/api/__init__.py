@@ -3,7 +3,7 @@
 from lcreport.api.curves import Curve, forecast, iteration_curve, parameter_curve, read, size_curve
 from lcreport.api.measuring import measure_parameter, measure_sizes
 from lcreport.api.reports import Report, build
-from lcreport.readings import Estimate
+from lcreport.core.readings import Estimate
 
 __all__ = [
     "Curve",

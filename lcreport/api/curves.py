@@ -7,17 +7,18 @@ from typing import Any, TypedDict, Unpack
 
 from msgspec.structs import replace
 
-from lcreport import codec, curves, pipeline, readers
+from lcreport import pipeline, readers
 from lcreport.analysis.forecast import estimate
-from lcreport.analysis.judge import read_curve
+from lcreport.analysis.model.judge import read_curve
 from lcreport.api.notebook import framed
-from lcreport.curves import UNNAMED_PARAMETER
-from lcreport.errors import InputError, SettingsError
-from lcreport.metrics import identify, same_metric
-from lcreport.orient import metric_of, orient
+from lcreport.arrange.orient import metric_of, orient
+from lcreport.base.errors import InputError, SettingsError
+from lcreport.core import codec, curves
+from lcreport.core.curves import UNNAMED_PARAMETER
+from lcreport.core.metrics import identify, same_metric
+from lcreport.core.readings import Estimate, Reading, as_measured
+from lcreport.core.settings import ModelSettings, Rules, parse_settings
 from lcreport.outputs.files import write_all
-from lcreport.readings import Estimate, Reading, as_measured
-from lcreport.settings import ModelSettings, Rules, parse_settings
 
 StrPath = str | os.PathLike[str]
 

@@ -4,8 +4,9 @@ import functools
 from collections.abc import Callable
 from typing import ParamSpec
 
-from lcreport import curves, measure
+from lcreport import measure
 from lcreport.api.curves import Curve
+from lcreport.core import curves
 
 P = ParamSpec("P")
 

@@ -9,9 +9,9 @@ from typing import Any
 from lcreport import pipeline, readers
 from lcreport.api.curves import Curve, StrPath
 from lcreport.api.notebook import framed
+from lcreport.core.report import Model
+from lcreport.core.settings import parse_settings
 from lcreport.outputs.write import write_report
-from lcreport.report import Model
-from lcreport.settings import parse_settings
 from lcreport.wording.overview import headline
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from lcreport.analysis.comparison import LEADERS
-from lcreport.analysis.levels import trace_of
+from lcreport.analysis.model.comparison import LEADERS
+from lcreport.analysis.model.levels import trace_of
+from lcreport.base.english import counted
 from lcreport.charts.plot import Chart, Plot, join_target
 from lcreport.charts.scales import Window, is_geometric, suits_log
 from lcreport.charts.typeface import fitted
-from lcreport.english import counted
-from lcreport.readings import IterationReading, Reading, SizeReading
+from lcreport.core.readings import IterationReading, Reading, SizeReading
 from lcreport.wording.numbers import compact, percent
 from lcreport.wording.text import capitalised
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from lcreport.base.limits import TINY
 from lcreport.charts.plot import Plot
 from lcreport.charts.scales import Window, suits_log
-from lcreport.curves import Point
-from lcreport.limits import TINY
-from lcreport.readings import ParameterReading, SizeReading
+from lcreport.core.curves import Point
+from lcreport.core.readings import ParameterReading, SizeReading
 from lcreport.wording.evidence import folds_text
 
 NAMES = {"train": "Training", "val": "Validation"}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lcreport.charts.plot import INSET, Chart, Plot
 from lcreport.charts.scales import Scale, Window
-from lcreport.readings import Measure
+from lcreport.core.readings import Measure
 
 
 class Score(NamedTuple):

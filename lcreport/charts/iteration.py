@@ -5,16 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from lcreport.analysis.levels import spaced_by_rank
-from lcreport.analysis.smoothing import smooth
+from lcreport.analysis.model.levels import spaced_by_rank
+from lcreport.analysis.stats.smoothing import smooth
+from lcreport.base.limits import TINY
 from lcreport.charts.folds import NAMES
 from lcreport.charts.plot import Chart, Plot, join_target
 from lcreport.charts.scales import Scale, Window, suits_log
 from lcreport.charts.scene import XY, Spot
 from lcreport.charts.typeface import fitted
-from lcreport.curves import Series
-from lcreport.limits import TINY
-from lcreport.readings import IterationReading, Mark, Verdict
+from lcreport.core.curves import Series
+from lcreport.core.readings import IterationReading, Mark, Verdict
 from lcreport.wording.numbers import compact, summary_digits
 from lcreport.wording.text import capitalised
 

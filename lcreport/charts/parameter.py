@@ -6,7 +6,7 @@ from lcreport.charts.folds import Sides
 from lcreport.charts.plot import TICK_SPACE, Chart, Plot, join_target
 from lcreport.charts.scales import is_geometric
 from lcreport.charts.typeface import fitted, room_for
-from lcreport.readings import BestValue, ParameterReading
+from lcreport.core.readings import BestValue, ParameterReading
 from lcreport.wording.parameter import value_text
 from lcreport.wording.text import one_line
 

@@ -8,7 +8,7 @@ from lcreport.charts.palette import PENS
 from lcreport.charts.scales import Scale, ValueAxis, Window, log_ticks, multiples, nice_step
 from lcreport.charts.scene import XY, Box, Scene, Spot, label_at
 from lcreport.charts.typeface import fitted, room_for
-from lcreport.curves import BaseCurve
+from lcreport.core.curves import BaseCurve
 from lcreport.wording.numbers import Digits, brief
 from lcreport.wording.text import capitalised
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from lcreport.limits import TINY
+from lcreport.base.limits import TINY
 from lcreport.wording.numbers import Digits, SignificantDigits, brief, magnitude, readout_digits, tick_digits
 
 PADDING = 0.08

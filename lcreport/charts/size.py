@@ -7,7 +7,7 @@ from lcreport.charts.plot import INSET, TICK_DROP, TITLE_DROP, Chart, Plot, join
 from lcreport.charts.scales import Scale, ValueAxis, is_geometric
 from lcreport.charts.scene import Box, Spot, label_at
 from lcreport.charts.typeface import room_for
-from lcreport.readings import Estimate, Mark, SizeReading
+from lcreport.core.readings import Estimate, Mark, SizeReading
 from lcreport.wording.forecast import is_hypothesis, multiple
 from lcreport.wording.numbers import compact, percent
 

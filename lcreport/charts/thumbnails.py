@@ -2,10 +2,10 @@
 
 import math
 
-from lcreport.analysis.levels import spaced_by_rank, trace_of
+from lcreport.analysis.model.levels import spaced_by_rank, trace_of
 from lcreport.charts.scales import Scale, is_geometric, suits_log
 from lcreport.charts.scene import Scene
-from lcreport.readings import ParameterReading, Reading
+from lcreport.core.readings import ParameterReading, Reading
 
 WIDTH, HEIGHT = 72, 30
 MOST_POINTS = 24

@@ -33,9 +33,9 @@ def main() -> None:
 def run(arguments: list[str]) -> int:
     import click
 
+    from lcreport.base.errors import LcreportError
     from lcreport.cli.commands import commands
     from lcreport.cli.printing import complain
-    from lcreport.errors import LcreportError
 
     try:
         with warnings.catch_warnings():

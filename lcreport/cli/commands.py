@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lcreport.base.english import counted
+from lcreport.base.version import VERSION
 from lcreport.cli import FAILED, FAULT
 from lcreport.cli.options import given_settings, setting_options
 from lcreport.cli.printing import complain, say
-from lcreport.english import counted
-from lcreport.settings import Gate, parse_settings
-from lcreport.version import VERSION
+from lcreport.core.settings import Gate, parse_settings
 from lcreport.wording.text import one_line
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def check(
     By default it fails on missed, diverged, pending and worse. --fail-on chooses among those, too_close,
     gone and none.
     """
-    from lcreport.analysis.triage import DEFAULT_GATE
+    from lcreport.analysis.model.triage import DEFAULT_GATE
     from lcreport.outputs.markdown import markdown_of
     from lcreport.outputs.terminal import overview_text, readings_text
 
@@ -151,7 +151,7 @@ def _write(built: "Built", outputs: tuple[Path, ...], failures: list[str] | None
 
 
 def _gate(built: "Built", fail_on: tuple[Gate, ...]) -> list[str]:
-    from lcreport.analysis.triage import failures
+    from lcreport.analysis.model.triage import failures
     from lcreport.wording.overview import failure
 
     return [failure(failed) for failed in failures(built.report, fail_on)] + [

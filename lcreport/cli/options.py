@@ -6,7 +6,7 @@ from typing import Any, get_args, get_origin
 import click
 from msgspec import Meta, Struct
 
-from lcreport.settings import ModelSettings, Rules, Settings
+from lcreport.core.settings import ModelSettings, Rules, Settings
 
 _FLAGS = {"higher_is_better": "--higher-is-better/--lower-is-better"}
 

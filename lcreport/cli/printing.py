@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from lcreport.errors import OutputError
+from lcreport.base.errors import OutputError
 from lcreport.wording.text import one_line
 
 

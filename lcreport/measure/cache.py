@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from lcreport.errors import OutputError, SettingsError
+from lcreport.base.errors import OutputError, SettingsError
 from lcreport.measure.fitting import Job, Outcome
 from lcreport.measure.task import Task
 

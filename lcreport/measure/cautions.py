@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lcreport.curves import Note
-from lcreport.english import counted
+from lcreport.base.english import counted
+from lcreport.core.curves import Note
+from lcreport.core.metrics import identify
 from lcreport.measure.fitting import Outcome
 from lcreport.measure.splits import Plan
 from lcreport.measure.task import Task
-from lcreport.metrics import identify
 
 FEW_ROWS_PER_SCORE = 50
 FEW_ROWS_IN_ALL = 100

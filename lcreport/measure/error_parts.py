@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lcreport.curves import ErrorParts
+from lcreport.core.curves import ErrorParts
+from lcreport.core.metrics import identify
 from lcreport.measure.fitting import Outcome, rows_of
 from lcreport.measure.splits import Plan, Rows
 from lcreport.measure.task import Task
-from lcreport.metrics import identify
 
 SQUARED_METRICS = ("MSE", "RMSE", "R²")
 NEGLIGIBLE_OVERLAP = 0.02  # as a share of a draw

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lcreport.errors import InputError, SettingsError
+from lcreport.base.errors import InputError, SettingsError
 from lcreport.measure.task import Task, row_count
 
 Rows: TypeAlias = NDArray[np.intp]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lcreport.errors import SettingsError
+from lcreport.base.errors import SettingsError
 from lcreport.measure.splits import Plan, Rows
 from lcreport.measure.task import Task
 

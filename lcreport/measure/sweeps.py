@@ -9,8 +9,10 @@ from typing import Any, TypeAlias, TypeVar
 
 from msgspec.structs import replace
 
-from lcreport.curves import Note, ParameterCurve, Procedure, SizeCurve
-from lcreport.errors import InputError, SettingsError, did_you_mean
+from lcreport.base.errors import InputError, SettingsError, did_you_mean
+from lcreport.base.progress import tracked
+from lcreport.core.curves import Note, ParameterCurve, Procedure, SizeCurve
+from lcreport.core.metrics import identify
 from lcreport.measure.cache import Cache
 from lcreport.measure.cautions import cautions
 from lcreport.measure.error_parts import has_squared_loss, independent_pairs, split_error
@@ -18,8 +20,6 @@ from lcreport.measure.fitting import Job, Outcome, as_completed, seeded
 from lcreport.measure.splits import Plan, plan_splits
 from lcreport.measure.subsets import draw_subsets
 from lcreport.measure.task import Task, prepare
-from lcreport.metrics import identify
-from lcreport.progress import tracked
 from lcreport.readers import parameter_curve, size_curve
 
 C = TypeVar("C", SizeCurve, ParameterCurve)

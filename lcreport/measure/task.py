@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lcreport.errors import InputError, LcreportError, SettingsError, did_you_mean, missing_extra
+from lcreport.base.errors import InputError, LcreportError, SettingsError, did_you_mean, missing_extra
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lcreport.curves import Point
-from lcreport.readings import IterationReading, Reading
-from lcreport.report import Report
+from lcreport.core.curves import Point
+from lcreport.core.readings import IterationReading, Reading
+from lcreport.core.report import Report
 from lcreport.wording.text import printable
 
 COLUMNS = ("model", "kind", "metric", "series", "x", "fold", "value", "sd")

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from lcreport.errors import OutputError
+from lcreport.base.errors import OutputError
 
 DRAFTS = ".lcreport-*.tmp"
 

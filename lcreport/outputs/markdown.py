@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from lcreport.core.report import Report
 from lcreport.pages import summary
-from lcreport.report import Report
 from lcreport.wording import overview
 from lcreport.wording.numbers import long_date
 from lcreport.wording.text import one_line

@@ -4,9 +4,9 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 
-from lcreport.english import counted
+from lcreport.base.english import counted
+from lcreport.core.report import Report
 from lcreport.pages import summary
-from lcreport.report import Report
 from lcreport.wording import overview
 from lcreport.wording.numbers import long_date
 from lcreport.wording.text import one_line, shortened

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from lcreport import saved
-from lcreport.errors import OutputError, SettingsError
+from lcreport.base.errors import OutputError, SettingsError
+from lcreport.core.report import Report
+from lcreport.core.settings import Settings
 from lcreport.outputs.files import refuse_inputs, safe_name, write_all
 from lcreport.pages.theme import Theme, load_theme
 from lcreport.readers import SourceFile
-from lcreport.report import Report
-from lcreport.settings import Settings
+from lcreport.store import saved
 
 SUFFIXES = (".html", ".pdf", ".json", ".md")
 
@@ -38,7 +38,7 @@ def write_report(
     files = [(path, _content(report, path, theme, failures)) for path in outputs if path not in pdfs] + charts
     try:
         if pdfs:
-            from lcreport.outputs.pdf import pdf_of
+            from lcreport.outputs.pdf.document import pdf_of
 
             pdf = pdf_of(report, theme, sources if settings.attach_sources else ())
             files += [(path, pdf) for path in pdfs]

@@ -5,17 +5,17 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from lcreport.analysis.judge import is_empty
-from lcreport.analysis.triage import is_worse, needs_decision
+from lcreport.analysis.model.judge import is_empty
+from lcreport.analysis.model.triage import is_worse, needs_decision
 from lcreport.charts.iteration import iteration_chart
 from lcreport.charts.parameter import parameter_chart
 from lcreport.charts.scene import Scene
 from lcreport.charts.size import size_chart
 from lcreport.charts.thumbnails import skeleton
-from lcreport.curves import Note
+from lcreport.core.curves import Note
+from lcreport.core.readings import IterationReading, Mark, ParameterReading, Reading, SizeReading
+from lcreport.core.report import Model, NextStep, Report
 from lcreport.pages import tables
-from lcreport.readings import IterationReading, Mark, ParameterReading, Reading, SizeReading
-from lcreport.report import Model, NextStep, Report
 from lcreport.wording import changes, forecast, iteration, labels, next_step, parameter, size
 from lcreport.wording.evidence import ReadBox, against_target, direction
 from lcreport.wording.numbers import Digits, summary_digits

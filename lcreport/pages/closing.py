@@ -3,13 +3,15 @@
 from collections import defaultdict
 from typing import Any
 
-from lcreport import orient
-from lcreport.analysis import forecast, iteration, size
-from lcreport.curves import fields_of
-from lcreport.english import listed
-from lcreport.readings import HYPOTHESIS_BEYOND, MAX_HORIZON, Verdict
-from lcreport.report import Report
-from lcreport.settings import Rules, shown_setting
+from lcreport.analysis import forecast
+from lcreport.analysis.size import reading as size
+from lcreport.analysis.training import reading as iteration
+from lcreport.arrange import orient
+from lcreport.base.english import listed
+from lcreport.core.curves import fields_of
+from lcreport.core.readings import HYPOTHESIS_BEYOND, MAX_HORIZON, Verdict
+from lcreport.core.report import Report
+from lcreport.core.settings import Rules, shown_setting
 from lcreport.wording.labels import verdict_label
 from lcreport.wording.numbers import brief, long_date, percent
 from lcreport.wording.text import capitalised

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from lcreport.base.english import counted
 from lcreport.charts.comparison import comparison_chart
-from lcreport.english import counted
+from lcreport.core.report import Comparison, Report
 from lcreport.pages.cards import Card, Say
 from lcreport.pages.tables import Table
-from lcreport.report import Comparison, Report
 from lcreport.wording import changes
 from lcreport.wording.evidence import direction, with_noise
 from lcreport.wording.labels import KINDS

@@ -9,9 +9,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from lcreport.base.errors import OutputError
 from lcreport.charts.palette import colours
 from lcreport.charts.svg import role_styles
-from lcreport.errors import OutputError
 from lcreport.pages.theme import Theme
 from lcreport.wording.text import printable
 

@@ -3,9 +3,9 @@
 from lcreport.charts import svg
 from lcreport.charts.scene import Scene
 from lcreport.charts.thumbnails import small_curve
+from lcreport.core.report import Report
 from lcreport.pages.cards import Card
 from lcreport.pages.environment import Markup
-from lcreport.report import Report
 from lcreport.wording.labels import hedged_verdict
 
 _IN_DATA_URL = str.maketrans({"%": "%25", "#": "%23", "?": "%3F", "&": "%26", '"': "%22"})

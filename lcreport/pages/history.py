@@ -3,12 +3,12 @@
 import datetime
 from collections.abc import Sequence
 
-from lcreport.analysis.changes import basis_of
+from lcreport.analysis.model.changes import basis_of
+from lcreport.base.english import counted
 from lcreport.charts.history import Score, history_chart
-from lcreport.english import counted
+from lcreport.core.readings import Reading
+from lcreport.core.report import Model
 from lcreport.pages.cards import Card, Say
-from lcreport.readings import Reading
-from lcreport.report import Model
 from lcreport.wording.evidence import direction, with_noise
 from lcreport.wording.numbers import long_date, summary_digits
 

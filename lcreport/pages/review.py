@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from lcreport.analysis.triage import by_urgency
+from lcreport.analysis.model.triage import by_urgency
+from lcreport.base.progress import tracked
+from lcreport.core.report import Report
 from lcreport.pages import closing, figures, summary
 from lcreport.pages.cards import Card, model_cards
 from lcreport.pages.comparison import comparison_cards
 from lcreport.pages.environment import render
 from lcreport.pages.tables import BRIEF_ROWS
 from lcreport.pages.theme import Theme
-from lcreport.progress import tracked
-from lcreport.report import Report
 from lcreport.wording import overview
 from lcreport.wording.numbers import long_date
 from lcreport.wording.text import one_line, shortened

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from lcreport.analysis.changes import basis_of
-from lcreport.analysis.judge import is_empty
-from lcreport.analysis.triage import by_urgency, is_worse, needs_decision
-from lcreport.report import Model, Report
+from lcreport.analysis.model.changes import basis_of
+from lcreport.analysis.model.judge import is_empty
+from lcreport.analysis.model.triage import by_urgency, is_worse, needs_decision
+from lcreport.core.report import Model, Report
 from lcreport.wording import changes, labels, next_step
 from lcreport.wording.evidence import with_noise
 from lcreport.wording.numbers import Digits, summary_digits

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from lcreport.analysis.levels import spaced_by_rank
+from lcreport.analysis.model.levels import spaced_by_rank
 from lcreport.charts.parameter import are_numbered
 from lcreport.charts.typeface import SIZE, printed_width
-from lcreport.curves import Point, Series
-from lcreport.readings import IterationReading, ParameterReading, SizeReading
+from lcreport.core.curves import Point, Series
+from lcreport.core.readings import IterationReading, ParameterReading, SizeReading
 from lcreport.wording.evidence import size_text
 from lcreport.wording.numbers import Digits, SignificantDigits, whole
 from lcreport.wording.parameter import value_text

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lcreport import saved
-from lcreport.errors import SettingsError
-from lcreport.settings import Settings
+from lcreport.base.errors import SettingsError
+from lcreport.core.settings import Settings
+from lcreport.store import saved
 
 LOGO_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
 _FETCHES = re.compile(r"""@import|image-set\(|url\(\s*+["']?+(?!data:|#)""", re.IGNORECASE)

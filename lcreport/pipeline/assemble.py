@@ -10,20 +10,20 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lcreport import saved
-from lcreport.analysis.changes import change_since, recall
-from lcreport.analysis.comparison import compare
-from lcreport.analysis.judge import judge
-from lcreport.curves import fields_of
-from lcreport.errors import InputError, SettingsError
+from lcreport.analysis.model.changes import change_since, recall
+from lcreport.analysis.model.comparison import compare
+from lcreport.analysis.model.judge import judge
+from lcreport.base.errors import InputError, SettingsError
+from lcreport.base.progress import tracked
+from lcreport.base.version import METHOD, VERSION
+from lcreport.core.curves import fields_of
+from lcreport.core.report import Baseline, Model, Profile, Report, Style, Tool, content_id
+from lcreport.core.settings import ModelSettings, Settings, parse_settings, shown_setting
 from lcreport.pipeline.gather import Entry, Input, gather
+from lcreport.pipeline.project import FILE_NAME, Project, load_project, project_file
 from lcreport.pipeline.scope import Scope
-from lcreport.progress import tracked
-from lcreport.project import FILE_NAME, Project, load_project, project_file
 from lcreport.readers import SourceFile
-from lcreport.report import Baseline, Model, Profile, Report, Style, Tool, content_id
-from lcreport.settings import ModelSettings, Settings, parse_settings, shown_setting
-from lcreport.version import METHOD, VERSION
+from lcreport.store import saved
 
 DEFAULT_TITLE = "Learning curve review"
 _RECORD = ("data_version", "code_commit", "split_method", "preparer", "reviewer")

@@ -7,14 +7,16 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from lcreport import limits, readers, saved
-from lcreport.curves import Absent, Curve, ParameterCurve, Source, fields_of
-from lcreport.errors import InputError, SettingsError
-from lcreport.metrics import identify
-from lcreport.project import DeclaredModel, Project
+from lcreport import readers
+from lcreport.base import limits
+from lcreport.base.errors import InputError, SettingsError
+from lcreport.core.curves import Absent, Curve, ParameterCurve, Source, fields_of
+from lcreport.core.metrics import identify
+from lcreport.core.report import Profile, Report
+from lcreport.core.settings import Rules, parse_settings
+from lcreport.pipeline.project import DeclaredModel, Project
 from lcreport.readers import Found, SourceFile
-from lcreport.report import Profile, Report
-from lcreport.settings import Rules, parse_settings
+from lcreport.store import saved
 
 Input: TypeAlias = Path | Found | Report
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from lcreport.curves import Curve, fields_of
-from lcreport.errors import SettingsError
-from lcreport.metrics import Metric, identify, same_metric
-from lcreport.orient import is_share, metric_of, orient
+from lcreport.arrange.orient import is_share, metric_of, orient
+from lcreport.base.errors import SettingsError
+from lcreport.core.curves import Curve, fields_of
+from lcreport.core.metrics import Metric, identify, same_metric
+from lcreport.core.settings import ModelSettings, Rules, parse_settings
 from lcreport.pipeline.gather import Entry
-from lcreport.settings import ModelSettings, Rules, parse_settings
 
 # Where a report mixes metrics and none is named, these are the curves that a setting can still be meant for.
 _WITHOUT_METRIC: dict[str, Callable[[Metric], bool]] = {

@@ -5,11 +5,11 @@ from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
-from lcreport import limits
-from lcreport.curves import UNNAMED_PARAMETER, Floats, IterationCurve, ParameterCurve, SizeCurve
-from lcreport.errors import InputError
-from lcreport.readers.points import Scores, over_sizes, over_values
-from lcreport.readers.steps import Track, over_steps
+from lcreport.base import limits
+from lcreport.base.errors import InputError
+from lcreport.core.curves import UNNAMED_PARAMETER, Floats, IterationCurve, ParameterCurve, SizeCurve
+from lcreport.readers.runs.steps import Track, over_steps
+from lcreport.readers.scores.points import Scores, over_sizes, over_values
 
 
 class Given(TypedDict, total=False):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lcreport.curves import Absent, Curve
-from lcreport.errors import InputError
+from lcreport.base.errors import InputError
+from lcreport.core.curves import Absent, Curve
 
 
 @dataclass(frozen=True)

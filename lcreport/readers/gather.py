@@ -7,23 +7,24 @@ from dataclasses import replace as changed
 from pathlib import Path
 from typing import Any
 
-from lcreport import limits
-from lcreport.curves import Absent, Curve
-from lcreport.progress import tracked
-from lcreport.readers import formats, names
-from lcreport.readers.copies import without_copies
+from lcreport.base import limits
+from lcreport.base.progress import tracked
+from lcreport.core.curves import Absent, Curve
+from lcreport.core.settings import ModelSettings
+from lcreport.readers import formats
+from lcreport.readers.files import names
+from lcreport.readers.files.listing import Input, absolute, base_name, is_folder, list_inputs
+from lcreport.readers.files.opened import Source
 from lcreport.readers.found import Found, NoCurve, SourceFile, Unreadable
-from lcreport.readers.headings import key_of
-from lcreport.readers.inputs import Input, absolute, base_name, is_folder, list_inputs
-from lcreport.readers.layout import Layout
-from lcreport.readers.logs import Log, logs_of, side_by_side
+from lcreport.readers.headings.meaning import key_of
 from lcreport.readers.phrases import joined_name
 from lcreport.readers.request import Request
-from lcreport.readers.runs import Origin, joined, named, sided
-from lcreport.readers.source import Source
-from lcreport.readers.sweeps import sweeps_of
-from lcreport.readers.table import Table
-from lcreport.settings import ModelSettings
+from lcreport.readers.roles.layout import Layout
+from lcreport.readers.runs.copies import without_copies
+from lcreport.readers.runs.joining import Origin, joined, named, sided
+from lcreport.readers.runs.logs import Log, logs_of, side_by_side
+from lcreport.readers.scores.sweeps import sweeps_of
+from lcreport.readers.tables.table import Table
 
 _TOO_MANY = f"over {limits.MODELS:,} models, the limit. Report on fewer at a time."
 
@@ -172,7 +173,7 @@ class _Reading:
 
     def _choose_curves(self) -> None:
         """Join the logs into runs, and take each run's curve."""
-        from lcreport.readers.choice import curves_of
+        from lcreport.readers.runs.choice import curves_of
 
         failures = []
         runs = [(run, origin) for log, origin in joined(self.logs) for run in side_by_side(log)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from lcreport import english
+from lcreport.base import english
 
 
 def figure(value: object) -> str:

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from lcreport.errors import SettingsError, did_you_mean
-from lcreport.readers.headings import FORCED, Heading, heading, key_of
-from lcreport.settings import ModelSettings
+from lcreport.base.errors import SettingsError, did_you_mean
+from lcreport.core.settings import ModelSettings
+from lcreport.readers.headings.meaning import FORCED, Heading, heading, key_of
 
 ROLES: dict[str, dict[str, Any]] = {
     "size": {"role": "size"},

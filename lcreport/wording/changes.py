@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from lcreport.analysis.changes import basis_of, verdict_is_news
-from lcreport.english import counted, listed
-from lcreport.readings import Reading, SizeReading
-from lcreport.report import Before, Change, Comparison, Model
+from lcreport.analysis.model.changes import basis_of, verdict_is_news
+from lcreport.base.english import counted, listed
+from lcreport.core.readings import Reading, SizeReading
+from lcreport.core.report import Before, Change, Comparison, Model
 from lcreport.wording.evidence import amount, size_text, tolerance
 from lcreport.wording.labels import CHANGES, KINDS, verdict_label
 from lcreport.wording.numbers import Digits, brief, long_date, whole

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from lcreport.analysis.noise import beyond, noise_of
-from lcreport.readings import Measure, Reading, SizeReading
+from lcreport.analysis.stats.noise import beyond, noise_of
+from lcreport.core.readings import Measure, Reading, SizeReading
 from lcreport.wording.numbers import Digits, brief, percent, whole
 
 

@@ -2,10 +2,10 @@
 
 import math
 
-from lcreport.analysis.fit_time import forecast_fit_time
 from lcreport.analysis.forecast import ADVICE_HORIZON
-from lcreport.english import counted, listed
-from lcreport.readings import (
+from lcreport.analysis.size.fit_time import forecast_fit_time
+from lcreport.base.english import counted, listed
+from lcreport.core.readings import (
     HYPOTHESIS_BEYOND,
     MAX_HORIZON,
     MIN_FORECAST_SIZES,
@@ -13,7 +13,7 @@ from lcreport.readings import (
     Forecast,
     SizeReading,
 )
-from lcreport.settings import Rules
+from lcreport.core.settings import Rules
 from lcreport.wording.evidence import amount, moved
 from lcreport.wording.numbers import Digits, about, brief, whole
 from lcreport.wording.text import capitalised, sentences

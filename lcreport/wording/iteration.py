@@ -1,9 +1,9 @@
 """What a training log's card says."""
 
-from lcreport.analysis import iteration as tests
-from lcreport.analysis.noise import beyond
-from lcreport.english import counted, plural
-from lcreport.readings import IterationEvidence, IterationReading, Measure, Verdict
+from lcreport.analysis.stats.noise import beyond
+from lcreport.analysis.training import reading as tests
+from lcreport.base.english import counted, plural
+from lcreport.core.readings import IterationEvidence, IterationReading, Measure, Verdict
 from lcreport.wording.evidence import ReadBox, against_target, direction, moved, tolerance
 from lcreport.wording.numbers import Digits, brief, whole
 from lcreport.wording.text import capitalised, sentences

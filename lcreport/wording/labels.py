@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from lcreport.readings import Reading, Verdict
-from lcreport.report import Model, Need, NextStep
+from lcreport.core.readings import Reading, Verdict
+from lcreport.core.report import Model, Need, NextStep
 
 KINDS = {"size": "size curve", "iteration": "training log", "parameter": "parameter curve"}
 TARGET_STATUS = {"met": "Met", "missed": "Missed", "too_close": "Too close"}

@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from lcreport.analysis.forecast import ADVICE_HORIZON
-from lcreport.analysis.iteration import MIN_POINTS
-from lcreport.analysis.size import FLAT_VERDICTS
-from lcreport.readings import (
+from lcreport.analysis.size.reading import FLAT_VERDICTS
+from lcreport.analysis.training.reading import MIN_POINTS
+from lcreport.core.readings import (
     MAX_HORIZON,
     MIN_FORECAST_SIZES,
     Forecast,
@@ -16,7 +16,7 @@ from lcreport.readings import (
     SizeReading,
     Verdict,
 )
-from lcreport.report import Model, Need, NextStep
+from lcreport.core.report import Model, Need, NextStep
 from lcreport.wording import forecast as outlook
 from lcreport.wording.iteration import step
 from lcreport.wording.numbers import Digits

@@ -4,7 +4,7 @@ import datetime
 import math
 from functools import lru_cache
 
-from lcreport.curves import Stat
+from lcreport.core.curves import Stat
 
 MINUS = "−"
 PLAIN_FROM, PLAIN_BELOW = 1e-3, 1e7  # outside this range, numbers take an exponent

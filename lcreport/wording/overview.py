@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from lcreport.analysis.triage import Failure, needs_decision
-from lcreport.english import counted, listed
-from lcreport.report import Report
+from lcreport.analysis.model.triage import Failure, needs_decision
+from lcreport.base.english import counted, listed
+from lcreport.core.report import Report
 from lcreport.wording.numbers import long_date
 from lcreport.wording.text import capitalised
 

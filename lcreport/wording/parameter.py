@@ -1,8 +1,8 @@
 """What a parameter curve's card says."""
 
-from lcreport.curves import UNNAMED_PARAMETER
-from lcreport.english import counted, listed
-from lcreport.readings import BestValue, ParameterReading, Verdict
+from lcreport.base.english import counted, listed
+from lcreport.core.curves import UNNAMED_PARAMETER
+from lcreport.core.readings import BestValue, ParameterReading, Verdict
 from lcreport.wording.evidence import ReadBox, against_target, direction, folds_text, tolerance
 from lcreport.wording.numbers import Digits, brief
 from lcreport.wording.text import sentences

@@ -1,9 +1,9 @@
 """What a size curve's card says about the measurements."""
 
-from lcreport.analysis import size as tests
-from lcreport.analysis.noise import beyond, noise_of
-from lcreport.english import counted
-from lcreport.readings import SizeEvidence, SizeReading, Verdict
+from lcreport.analysis.size import reading as tests
+from lcreport.analysis.stats.noise import beyond, noise_of
+from lcreport.base.english import counted
+from lcreport.core.readings import SizeEvidence, SizeReading, Verdict
 from lcreport.wording.evidence import (
     ReadBox,
     against_noise,

@@ -7,9 +7,9 @@ from scipy import stats
 from support import sized
 
 import lcreport
-from lcreport.analysis.changes import verdict_is_news
-from lcreport.analysis.student import t_multiplier, welch_freedom
-from lcreport.readings import Verdict
+from lcreport.analysis.model.changes import verdict_is_news
+from lcreport.analysis.stats.student import t_multiplier, welch_freedom
+from lcreport.core.readings import Verdict
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 from size_curves import CASES, SIZES, curve_of, example, folds, worked_table
 
 from lcreport.analysis.forecast import estimate, forecast_of
-from lcreport.analysis.size import read_size
-from lcreport.errors import InputError
-from lcreport.readings import RowsToTarget
-from lcreport.settings import Rules
+from lcreport.analysis.size.reading import read_size
+from lcreport.base.errors import InputError
+from lcreport.core.readings import RowsToTarget
+from lcreport.core.settings import Rules
 
 RISING = 0.95 - 3 * SIZES**-0.4
 

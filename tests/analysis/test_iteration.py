@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 import lcreport
-from lcreport import codec
-from lcreport.analysis import iteration
-from lcreport.analysis.iteration import read_iteration
-from lcreport.curves import IterationCurve, Series
-from lcreport.orient import orient
-from lcreport.readings import Divergence, Mark
-from lcreport.settings import ModelSettings
+from lcreport.analysis.training import reading as iteration
+from lcreport.analysis.training.reading import read_iteration
+from lcreport.arrange.orient import orient
+from lcreport.core import codec
+from lcreport.core.curves import IterationCurve, Series
+from lcreport.core.readings import Divergence, Mark
+from lcreport.core.settings import ModelSettings
 
 NAN = np.nan
 T = np.linspace(0, 1, 100)

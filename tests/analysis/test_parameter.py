@@ -6,9 +6,9 @@ from sklearn.model_selection import validation_curve
 from sklearn.neighbors import KNeighborsClassifier
 
 from lcreport.analysis.parameter import read_parameter
-from lcreport.orient import orient
+from lcreport.arrange.orient import orient
+from lcreport.core.settings import ModelSettings, Rules
 from lcreport.readers import parameter_curve
-from lcreport.settings import ModelSettings, Rules
 
 
 def read(values, train, val, metric="accuracy", **about):

@@ -2,7 +2,7 @@ import pytest
 from size_curves import SIZES, curve_of, folds, worked_table
 
 from lcreport.analysis.forecast.power_law import fit_power_law
-from lcreport.settings import Rules
+from lcreport.core.settings import Rules
 
 ERRORS = 0.05 + 3 * SIZES**-0.5
 

@@ -6,10 +6,10 @@ import pytest
 from msgspec.structs import replace
 from size_curves import curve_of, example, folds, worked_table
 
-from lcreport.analysis import size
-from lcreport.analysis.size import read_size
-from lcreport.readings import Measure
-from lcreport.settings import Rules
+from lcreport.analysis.size import reading as size
+from lcreport.analysis.size.reading import read_size
+from lcreport.core.readings import Measure
+from lcreport.core.settings import Rules
 
 
 def gap_is_closing(evidence, tolerance):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from lcreport.analysis.smoothing import scatter, smooth
-from lcreport.curves import Series
+from lcreport.analysis.stats.smoothing import scatter, smooth
+from lcreport.core.curves import Series
 
 
 def series(values):

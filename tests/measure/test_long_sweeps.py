@@ -6,7 +6,7 @@ from sklearn.datasets import load_diabetes
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import Ridge
 
-from lcreport.errors import SettingsError
+from lcreport.base.errors import SettingsError
 from lcreport.measure import measure_sizes
 
 X, y = load_diabetes(return_X_y=True)

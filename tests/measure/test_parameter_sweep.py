@@ -6,7 +6,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from lcreport.errors import SettingsError
+from lcreport.base.errors import SettingsError
 from lcreport.measure import measure_parameter
 
 X, y = load_wine(return_X_y=True)

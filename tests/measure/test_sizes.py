@@ -20,10 +20,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
-from lcreport.errors import InputError, LcreportError, SettingsError
+from lcreport.arrange.orient import orient
+from lcreport.base.errors import InputError, LcreportError, SettingsError
+from lcreport.core.settings import ModelSettings
 from lcreport.measure import measure_sizes
-from lcreport.orient import orient
-from lcreport.settings import ModelSettings
 
 X, y = load_diabetes(return_X_y=True)
 

@@ -7,7 +7,7 @@ import pytest
 from support import FIVE, SAMPLE, every_kind, sized
 
 import lcreport
-from lcreport.outputs.typesetting import MissingFont
+from lcreport.outputs.pdf.typesetting import MissingFont
 
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 1"><rect width="4" height="1"/></svg>'
 

@@ -13,7 +13,7 @@ from pypdf.generic import DictionaryObject, NameObject, RectangleObject, StreamO
 from support import FIVE, SAMPLE
 
 import lcreport
-from lcreport.outputs.finishing import PAGE_HASHES
+from lcreport.outputs.pdf.finishing import PAGE_HASHES
 from lcreport.pages import tables
 from lcreport.pipeline import assemble
 
@@ -174,7 +174,7 @@ def test_a_file_that_is_no_report_exits_2(cli, archive):
 
 
 def test_pages_that_another_typesetter_broke_elsewhere_are_not_called_forged(cli, monkeypatch):
-    from lcreport.outputs import pdf
+    from lcreport.outputs.pdf import document as pdf
 
     page_of = pdf.review_page
     with monkeypatch.context() as patch:

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from lcreport.core.settings import ModelSettings
 from lcreport.readers import read
-from lcreport.settings import ModelSettings
 
 
 @pytest.fixture

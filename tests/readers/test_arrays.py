@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lcreport.errors import InputError
+from lcreport.base.errors import InputError
 from lcreport.readers import iteration_curve, parameter_curve, size_curve
 
 NAN = math.nan

@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 from tensorboard.compat.proto.event_pb2 import Event
 
-from lcreport import limits
+from lcreport.base import limits
+from lcreport.core.settings import ModelSettings
 from lcreport.readers import read
-from lcreport.settings import ModelSettings
 
 LOG = "epoch,loss,val_loss\n0,2,3\n1,1,2\n"
 OTHER_LOG = LOG.replace("2", "5")

@@ -18,10 +18,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from tensorboard.compat.proto.event_pb2 import Event
 
-from lcreport import codec
-from lcreport.curves import IterationCurve
+from lcreport.core import codec
+from lcreport.core.curves import IterationCurve
+from lcreport.core.settings import ModelSettings
 from lcreport.readers import read, read_object, size_curve
-from lcreport.settings import ModelSettings
 
 LONG_RUN = int(os.environ.get("FUZZ_EXAMPLES", 0))
 fuzz = settings(

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lcreport.core.settings import ModelSettings
 from lcreport.readers import read_object
-from lcreport.settings import ModelSettings
 
 HISTORY = {
     "loss": [3, 2, 1],

@@ -4,11 +4,11 @@ from typing import Literal
 
 from lcreport.analysis.forecast.outlook import outlook_of
 from lcreport.analysis.forecast.power_law import fit_power_law
-from lcreport.analysis.noise import ROUNDING, beyond
-from lcreport.curves import SizeCurve
-from lcreport.errors import InputError
-from lcreport.readings import MAX_HORIZON, MIN_FORECAST_SIZES, Estimate, Forecast, RowsToTarget
-from lcreport.settings import Rules
+from lcreport.analysis.stats.noise import ROUNDING, beyond
+from lcreport.base.errors import InputError
+from lcreport.core.curves import SizeCurve
+from lcreport.core.readings import MAX_HORIZON, MIN_FORECAST_SIZES, Estimate, Forecast, RowsToTarget
+from lcreport.core.settings import Rules
 
 HORIZONS = (2, 4, 10)  # times the largest measured size
 ADVICE_HORIZON = 4

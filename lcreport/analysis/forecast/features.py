@@ -5,8 +5,8 @@ import math
 import numpy as np
 from msgspec import Struct
 
-from lcreport.curves import Floats, SizeCurve
-from lcreport.limits import TINY
+from lcreport.base.limits import TINY
+from lcreport.core.curves import Floats, SizeCurve
 
 # All in doublings of the size, back from the largest.
 MEMORIES = np.array([0.5, 1.0, 2.0, 4.0])

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from lcreport.analysis.forecast.features import describe
 from lcreport.analysis.forecast.network import Shape, fitted_network, ramps
-from lcreport.curves import Floats, SizeCurve
-from lcreport.readings import MAX_HORIZON, Estimate, RowsToTarget
+from lcreport.core.curves import Floats, SizeCurve
+from lcreport.core.readings import MAX_HORIZON, Estimate, RowsToTarget
 
 DOUBLINGS = np.linspace(0, math.log2(MAX_HORIZON), 161)
 WIDENING = 1.1  # the networks are a little too sure on data sets that they have not seen

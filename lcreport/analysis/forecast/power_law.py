@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from lcreport.analysis.noise import beyond, measured, noise_of
-from lcreport.analysis.tail import tail_of
-from lcreport.curves import Floats, SizeCurve
-from lcreport.limits import MAGNITUDE
-from lcreport.readings import PowerLaw
-from lcreport.settings import Rules
+from lcreport.analysis.stats.noise import beyond, measured, noise_of
+from lcreport.analysis.stats.tail import tail_of
+from lcreport.base.limits import MAGNITUDE
+from lcreport.core.curves import Floats, SizeCurve
+from lcreport.core.readings import PowerLaw
+from lcreport.core.settings import Rules
 
 MIN_STRAIGHTNESS = 0.8  # R² of the line in log space
 # Candidates for how far the limit lies past the best value, as shares of the furthest allowed.

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from lcreport.errors import OutputError
+from lcreport.base.errors import OutputError
 from lcreport.outputs.files import DRAFTS, refuse_inputs, write_all
-from lcreport.saved import SITE_MARKER
+from lcreport.store.saved import SITE_MARKER
 
 # The list of our files is itself a file that anyone can edit, so it is believed only for addresses of our shape.
 _OUR_SHAPE = re.compile(r"((reviews|models)/[a-z0-9-]+/)?(index\.html|report\.(json|pdf)|data\.csv)")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from lcreport import saved
+from lcreport.base.progress import tracked
 from lcreport.outputs.data import csv_of
 from lcreport.outputs.files import safe_name
 from lcreport.outputs.site.reviews import Review
@@ -12,7 +12,7 @@ from lcreport.pages.cards import model_cards
 from lcreport.pages.history import history_card
 from lcreport.pages.review import first_page, render_page, review_page
 from lcreport.pages.theme import Theme
-from lcreport.progress import tracked
+from lcreport.store import saved
 from lcreport.wording import overview
 from lcreport.wording.numbers import long_date
 

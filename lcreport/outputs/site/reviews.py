@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lcreport import saved
-from lcreport.errors import InputError
-from lcreport.report import Report
+from lcreport.base.errors import InputError
+from lcreport.core.report import Report
+from lcreport.store import saved
 
 
 class Review(Struct):

@@ -3,10 +3,10 @@
 import warnings
 from pathlib import Path
 
-from lcreport import saved
-from lcreport.errors import InputError
+from lcreport.base.errors import InputError
 from lcreport.outputs.verify import contents, pages, sources
 from lcreport.outputs.verify.findings import Check, Verification
+from lcreport.store import saved
 
 
 def verify(path: Path, source_folder: Path | None = None, templates: Path | None = None) -> Verification:

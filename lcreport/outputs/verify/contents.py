@@ -7,17 +7,18 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lcreport import codec, saved
-from lcreport.analysis.changes import change_since
-from lcreport.analysis.comparison import compare
-from lcreport.analysis.judge import judge
-from lcreport.curves import Point, Stat
-from lcreport.english import counted
-from lcreport.orient import gap_at
+from lcreport.analysis.model.changes import change_since
+from lcreport.analysis.model.comparison import compare
+from lcreport.analysis.model.judge import judge
+from lcreport.arrange.orient import gap_at
+from lcreport.base.english import counted
+from lcreport.base.version import METHOD
+from lcreport.core import codec
+from lcreport.core.curves import Point, Stat
+from lcreport.core.readings import IterationReading, Reading
+from lcreport.core.report import Model, Report
 from lcreport.outputs.verify.findings import Check
-from lcreport.readings import IterationReading, Reading
-from lcreport.report import Model, Report
-from lcreport.version import METHOD
+from lcreport.store import saved
 from lcreport.wording.labels import KINDS
 
 # Floating-point libraries differ in their last digits from machine to machine.

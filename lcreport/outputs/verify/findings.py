@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lcreport.report import Report
-from lcreport.version import VERSION
+from lcreport.base.version import VERSION
+from lcreport.core.report import Report
 from lcreport.wording.numbers import long_date
 from lcreport.wording.text import one_line
 

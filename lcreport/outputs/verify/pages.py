@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lcreport import saved
-from lcreport.english import counted, listed
-from lcreport.errors import OutputError
-from lcreport.outputs.finishing import OWN_TEMPLATES, PAGE_HASHES
-from lcreport.outputs.pdf import CSS_ATTACHMENT, LOGO_ATTACHMENT, pdf_of
-from lcreport.outputs.typesetting import MissingFont
+from lcreport.base.english import counted, listed
+from lcreport.base.errors import OutputError
+from lcreport.base.version import VERSION
+from lcreport.core.report import Report
+from lcreport.outputs.pdf.document import CSS_ATTACHMENT, LOGO_ATTACHMENT, pdf_of
+from lcreport.outputs.pdf.finishing import OWN_TEMPLATES, PAGE_HASHES
+from lcreport.outputs.pdf.typesetting import MissingFont
 from lcreport.outputs.verify.findings import Check
 from lcreport.pages.theme import LOGO_TYPES, Logo, Theme
-from lcreport.report import Report
-from lcreport.version import VERSION
+from lcreport.store import saved
 from lcreport.wording.text import spelt
 
 CONTEXT = 4  # words

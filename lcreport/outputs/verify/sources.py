@@ -4,12 +4,12 @@ import hashlib
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
-from lcreport import saved
-from lcreport.curves import Source
-from lcreport.english import counted
-from lcreport.outputs.pdf import SOURCE_PREFIX, attachment_name
+from lcreport.base.english import counted
+from lcreport.core.curves import Source
+from lcreport.core.report import Report
+from lcreport.outputs.pdf.document import SOURCE_PREFIX, attachment_name
 from lcreport.outputs.verify.findings import Check
-from lcreport.report import Report
+from lcreport.store import saved
 
 
 def check_originals(report: Report, folder: Path | None) -> Check:

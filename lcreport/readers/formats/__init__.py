@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from typing import TypeAlias
 
-from lcreport.curves import Absent, Curve
+from lcreport.core.curves import Absent, Curve
+from lcreport.readers.files.opened import Source
 from lcreport.readers.formats import mmengine, per_tag, wandb
 from lcreport.readers.found import NoCurve
-from lcreport.readers.logs import Log
-from lcreport.readers.source import Source
-from lcreport.readers.table import Table
+from lcreport.readers.runs.logs import Log
+from lcreport.readers.tables.table import Table
 
 Item: TypeAlias = Table | Log | Curve | Absent
 

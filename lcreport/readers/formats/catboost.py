@@ -6,13 +6,13 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.curves import Note
+from lcreport.core.curves import Note
 from lcreport.readers.formats.per_tag import catboost_metric
 from lcreport.readers.found import Unreadable
-from lcreport.readers.headings import heading
-from lcreport.readers.logs import Log, Tag
-from lcreport.readers.steps import Track
-from lcreport.readers.table import Table, from_records
+from lcreport.readers.headings.meaning import heading
+from lcreport.readers.runs.logs import Log, Tag
+from lcreport.readers.runs.steps import Track
+from lcreport.readers.tables.table import Table, from_records
 
 
 class _Metric(msgspec.Struct):

@@ -8,11 +8,11 @@ from itertools import islice
 
 import numpy as np
 
-from lcreport.readers import cells, grid
+from lcreport.readers.files.opened import CUT_SHORT, Source, batches
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.headings import is_hyperparameter
-from lcreport.readers.source import CUT_SHORT, Source, batches
-from lcreport.readers.table import Column, Table, stacked
+from lcreport.readers.headings.meaning import is_hyperparameter
+from lcreport.readers.tables import cells, grid
+from lcreport.readers.tables.table import Column, Table, stacked
 
 DELIMITERS = ",\t;| "
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from lcreport.errors import missing_extra
+from lcreport.base.errors import missing_extra
+from lcreport.readers.files.opened import CUT_SHORT, Source
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.logs import Log, Tag
-from lcreport.readers.source import CUT_SHORT, Source
-from lcreport.readers.steps import Track
+from lcreport.readers.runs.logs import Log, Tag
+from lcreport.readers.runs.steps import Track
 
 _LENGTH = struct.Struct("<Q")
 

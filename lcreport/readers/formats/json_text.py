@@ -8,16 +8,17 @@ from typing import Any
 
 import msgspec
 
-from lcreport import codec, soundness
-from lcreport.curves import Absent, Curve
-from lcreport.errors import InputError
-from lcreport.readers.documents import tables_in
+from lcreport.base.errors import InputError
+from lcreport.core import codec
+from lcreport.core.curves import Absent, Curve
+from lcreport.readers.files.opened import CUT_SHORT, HEAD_BYTES, Source, batches
 from lcreport.readers.formats import catboost, huggingface
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.logs import Log
 from lcreport.readers.request import Request
-from lcreport.readers.source import CUT_SHORT, HEAD_BYTES, Source, batches
-from lcreport.readers.table import Table, from_records
+from lcreport.readers.runs.logs import Log
+from lcreport.readers.tables.documents import tables_in
+from lcreport.readers.tables.table import Table, from_records
+from lcreport.store import soundness
 
 LONG = 2**20  # characters, from which records are read in batches
 _LINES = msgspec.json.Decoder(dict[str, Any])

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from lcreport.curves import Floats
+from lcreport.core.curves import Floats
+from lcreport.readers.files.opened import CUT_SHORT, Source, decode
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.logs import Log, Tag
-from lcreport.readers.source import CUT_SHORT, Source, decode
-from lcreport.readers.steps import Track
-from lcreport.readers.table import Facts
+from lcreport.readers.runs.logs import Log, Tag
+from lcreport.readers.runs.steps import Track
+from lcreport.readers.tables.table import Facts
 
 
 def parse(source: Source) -> Iterator[Log]:

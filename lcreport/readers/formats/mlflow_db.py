@@ -8,11 +8,11 @@ from contextlib import closing
 
 import numpy as np
 
+from lcreport.readers.files.opened import Source
 from lcreport.readers.formats.mlflow import tag_of
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.logs import Log
-from lcreport.readers.source import Source
-from lcreport.readers.table import Facts
+from lcreport.readers.runs.logs import Log
+from lcreport.readers.tables.table import Facts
 
 _RUNS = """
     SELECT run_uuid, COALESCE((SELECT value FROM tags WHERE run_uuid = runs.run_uuid AND key = 'mlflow.runName'), name)

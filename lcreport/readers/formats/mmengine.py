@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from lcreport.readers.source import Source
-from lcreport.readers.table import Column, Table
+from lcreport.readers.files.opened import Source
+from lcreport.readers.tables.table import Column, Table
 
 
 def scalars(table: Table, source: Source) -> list[Table]:

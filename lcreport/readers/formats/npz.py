@@ -9,13 +9,13 @@ from typing import IO, Any
 
 import numpy as np
 
-from lcreport.curves import Absent
-from lcreport.metrics import identify
-from lcreport.readers.documents import tables_in
+from lcreport.core.curves import Absent
+from lcreport.core.metrics import identify
+from lcreport.readers.files.opened import Source, check_unpacked
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.headings import Heading
-from lcreport.readers.source import Source, check_unpacked
-from lcreport.readers.table import Table
+from lcreport.readers.headings.meaning import Heading
+from lcreport.readers.tables.documents import tables_in
+from lcreport.readers.tables.table import Table
 
 # What zipfile raises for a damaged archive.
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError)

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from lcreport import limits
-from lcreport.curves import Absent, Curve
+from lcreport.base import limits
+from lcreport.core.curves import Absent, Curve
 from lcreport.readers.formats.json_text import items_in
 from lcreport.readers.found import Unreadable
-from lcreport.readers.logs import Log
 from lcreport.readers.request import Request
-from lcreport.readers.table import Column, Table
+from lcreport.readers.runs.logs import Log
+from lcreport.readers.tables.table import Column, Table
 
 
 def items_of(data: Any, request: Request) -> Iterator[Table | Log | Curve | Absent]:

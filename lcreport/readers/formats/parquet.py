@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from lcreport.errors import missing_extra
+from lcreport.base.errors import missing_extra
+from lcreport.readers.files.opened import Source, check_unpacked
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.source import Source, check_unpacked
-from lcreport.readers.table import Column, Table, check_size
+from lcreport.readers.tables.table import Column, Table, check_size
 
 
 def parse(source: Source) -> Iterator[Table]:

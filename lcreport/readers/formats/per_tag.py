@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from lcreport.readers.headings import heading, key_of, split_of
-from lcreport.readers.names import is_generic
-from lcreport.readers.source import Source
-from lcreport.readers.table import Facts, Table
+from lcreport.readers.files.names import is_generic
+from lcreport.readers.files.opened import Source
+from lcreport.readers.headings.meaning import heading, key_of, split_of
+from lcreport.readers.tables.table import Facts, Table
 
 
 def tensorboard_export(table: Table, source: Source) -> list[Table]:

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lcreport.errors import missing_extra
-from lcreport.readers import grid
+from lcreport.base.errors import missing_extra
+from lcreport.readers.files.opened import Source, check_unpacked
 from lcreport.readers.formats.npz import DAMAGED
 from lcreport.readers.found import Unreadable
-from lcreport.readers.headings import heading, is_listed
-from lcreport.readers.source import Source, check_unpacked
-from lcreport.readers.table import Table, check_size
+from lcreport.readers.headings.meaning import heading, is_listed
+from lcreport.readers.tables import grid
+from lcreport.readers.tables.table import Table, check_size
 
 
 def parse(source: Source) -> Iterator[Table]:

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from lcreport.curves import Note
-from lcreport.readers.headings import heading
+from lcreport.core.curves import Note
+from lcreport.readers.files.opened import Source
+from lcreport.readers.headings.meaning import heading
 from lcreport.readers.phrases import quoted
-from lcreport.readers.source import Source
-from lcreport.readers.table import Column, Facts, Table
+from lcreport.readers.tables.table import Column, Facts, Table
 
 
 def runs(table: Table, source: Source) -> list[Table]:

@@ -1,0 +1,1 @@
+"""Judging a whole model: targets, changes, the next step and the gate."""

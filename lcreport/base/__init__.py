@@ -1,0 +1,1 @@
+"""What every other part may use: errors, limits, progress, versions and plurals."""

@@ -1,0 +1,1 @@
+"""The frozen types and their JSON, the metrics and the settings."""

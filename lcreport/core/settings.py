@@ -1,0 +1,150 @@
+"""Every setting, defined once for the command line, the project file and Python."""
+
+import datetime
+import math
+import os
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from lcreport.base.errors import SettingsError, did_you_mean
+from lcreport.base.limits import MAGNITUDE
+from lcreport.core.readings import Verdict
+
+Positive = Annotated[float, Meta(gt=0)]
+Gate = Literal["missed", "too_close", "diverged", "pending", "worse", "gone", "none"]
+
+
+def _about(text: str, metavar: str = "TEXT") -> Meta:
+    return Meta(description=text, extra={"metavar": metavar})
+
+
+class Rules(Struct, frozen=True, kw_only=True):
+    """The settings that the analysis reads. A report stores them with each model."""
+
+    sigma: Annotated[Positive, _about("Standard errors that count as noise.", "N")] = 2.0
+    patience: Annotated[int, Meta(ge=1), _about("Evaluations that early stopping waits.", "N")] = 10
+    forecast_at: Annotated[tuple[Positive, ...], _about("Also forecast at this size.", "ROWS")] = ()
+    floor: Annotated[float | None, _about("Pin the power law's limit, in the metric's units.", "N")] = None
+    cost_per_row: Annotated[Positive | None, _about("What one more training row costs.", "N")] = None
+    currency: Annotated[str, _about("The unit of the cost per row, such as EUR.")] = ""
+
+
+class ModelSettings(Rules, frozen=True, kw_only=True):
+    """The settings that can differ from model to model."""
+
+    metric: Annotated[str | None, _about("Pick the metric, or name it where a file does not.", "NAME")] = None
+    target: Annotated[float | None, _about("The validation value to reach, in that metric.", "N")] = None
+    target_label: Annotated[str | None, _about("What the target is called.")] = None
+    higher_is_better: Annotated[bool | None, _about("The metric's direction.")] = None
+    tolerance: Annotated[Positive | None, _about("The smallest difference that matters.", "N")] = None
+    folds: Annotated[
+        Annotated[int, Meta(ge=2, le=10**6)] | None, _about("Folds behind saved means and SDs (else 5).", "N")
+    ] = None
+    column: Annotated[dict[str, str], _about("Say which column plays a role.", "ROLE=NAME")] = {}
+    keep_attempts: Annotated[bool, _about("Show a restarted run's attempts as separate runs.")] = False
+
+
+class Settings(ModelSettings, frozen=True, kw_only=True):
+    title: Annotated[str | None, _about("The report's title.")] = None
+    owner: Annotated[str | None, _about("The team or person that owns the report.")] = None
+    date: Annotated[datetime.date | None, _about("Else SOURCE_DATE_EPOCH, else today.", "YYYY-MM-DD")] = None
+    baseline: Annotated[str | None, _about("An earlier report, or a folder of them.", "PATH")] = None
+    fail_on: Annotated[tuple[Gate, ...], _about("What makes the exit code 1.", "WHAT")] = ()
+    band: Annotated[Literal["sd", "se"], _about("Draw bands of ±1 SD or ±1 SE.")] = "sd"
+    paper: Annotated[Literal["a4", "letter"], _about("The PDF's paper size.")] = "a4"
+    accent: Annotated[str | None, _about("The colour for what needs attention.", "#RRGGBB")] = None
+    logo: Annotated[str | None, _about("A PNG, JPEG or SVG for the first page.", "FILE")] = None
+    css: Annotated[str | None, _about("An extra stylesheet.", "FILE")] = None
+    labels: Annotated[dict[str, str], _about("Rename a verdict.", "VERDICT=LABEL")] = {}
+    templates: Annotated[str | None, _about("Templates that override lcreport's.", "DIR")] = None
+    charts: Annotated[str | None, _about("Also write each chart as an SVG here.", "DIR")] = None
+    attach_sources: Annotated[bool, _about("Embed the raw input files in the PDF.")] = False
+    data_version: Annotated[str | None, _about("For the record: the data's version.")] = None
+    code_commit: Annotated[str | None, _about("For the record: the training code's commit.")] = None
+    split_method: Annotated[str | None, _about("For the record: how the data was split.")] = None
+    preparer: Annotated[str | None, _about("For the record: who prepared the report.")] = None
+    reviewer: Annotated[str | None, _about("For the record: who reviewed it.")] = None
+
+
+PATH_SETTINGS = ("baseline", "logo", "css", "templates", "charts")
+_NUMBERS = ("target", "tolerance", "sigma", "floor", "cost_per_row")
+
+
+def parse_settings(given: Mapping[str, Any], place: str = "") -> Settings:
+    """Check settings from any interface. `place` starts the error message."""
+    check_keys(given, Settings.__struct_fields__, place)
+    values = {key: _plain(key, value) for key, value in given.items() if value is not None}
+    try:
+        settings = msgspec.convert(values, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise SettingsError(place + _explain(error, values)) from None
+    for key in values:
+        value = getattr(settings, key)
+        numbers = value if isinstance(value, tuple) else (value,)
+        if any(isinstance(number, float) and not math.fabs(number) < MAGNITUDE for number in numbers):
+            raise SettingsError(f"{place}{key} is {value}. Give a finite number.")
+    if settings.accent is not None and not re.fullmatch("#[0-9a-f]{6}", settings.accent):
+        raise SettingsError(f"{place}accent is '{settings.accent}'. Give a colour such as #b4400f.")
+    check_keys(settings.labels, tuple(Verdict), f"{place}labels: ")
+    return settings
+
+
+def shown_setting(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}={name}" for key, name in value.items())
+    if isinstance(value, tuple):
+        return ", ".join(map(shown_setting, value))
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def check_keys(given: Mapping[str, Any], known: tuple[str, ...], place: str) -> None:
+    for key in given:
+        if key not in known:
+            raise SettingsError(f"{place}'{key}' is not known here. {did_you_mean(key, known)}")
+
+
+def _plain(key: str, value: Any) -> Any:
+    """Accept what people naturally give: paths, numpy numbers, one value for a list, 'A4', '.9', '90%'."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    several = value if isinstance(value, list | tuple) else [value]
+    if key == "fail_on":
+        return [word.strip().replace("-", "_") for text in several for word in str(text).lower().split(",")]
+    if key == "forecast_at":
+        return [_number(size) for size in several]
+    if key in ("paper", "band", "accent") and isinstance(value, str):
+        return re.sub(r"^#(.)(.)(.)$", r"#\1\1\2\2\3\3", value.lower())
+    if key == "date" and isinstance(value, datetime.datetime):
+        return value.date()
+    return _number(value) if key in _NUMBERS else value
+
+
+def _number(value: Any) -> Any:
+    """Text that is no number is left for the type check to refuse."""
+    if not isinstance(value, str):
+        return value
+    text = value.strip().replace("−", "-")
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text):
+        text = text.replace(",", "")
+    try:
+        return float(re.sub(r" ?%$", "e-2", text))
+    except ValueError:
+        return value
+
+
+def _explain(error: msgspec.ValidationError, values: Mapping[str, Any]) -> str:
+    cause, _, path = str(error).partition(" - at `$.")
+    key = path.rstrip("`").partition("[")[0]
+    cause = (
+        cause.replace("`", "").replace(" | null", "").replace("float", "a number").replace(", got str", "")
+    )
+    if "enum" in cause:
+        choices = {"fail_on": get_args(Gate), "paper": ("a4", "letter"), "band": ("sd", "se")}[key]
+        cause = f"Choose among {', '.join(choices)}"
+    return f"{key} is {values.get(key)!r}. {'Write it as YYYY-MM-DD' if key == 'date' else cause}."

@@ -1,0 +1,1 @@
+"""The PDF: tagged and archival, with its own data inside."""

@@ -1,0 +1,1 @@
+"""Listing, naming and opening input files."""

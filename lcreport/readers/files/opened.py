@@ -1,0 +1,105 @@
+"""One input file, read only as far as needed."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from lcreport.base import limits
+from lcreport.core.curves import Note
+from lcreport.readers.found import NoCurve, SourceFile, Unreadable
+from lcreport.readers.request import Request
+
+HEAD_BYTES = 2**17
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+CUT_SHORT = Note(
+    "cut_short", "The log ends mid-record, as one still being written does. It is read up to there."
+)
+
+
+@dataclass
+class Source:
+    name: str
+    path: Path | None  # absolute; None for standard input
+    request: Request
+    piped: bytes = b""
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower() if self.path else ""
+
+    @cached_property
+    def head(self) -> bytes:
+        if self.path is None:
+            return self.piped[:HEAD_BYTES]
+        with self.path.open("rb") as file:
+            return file.read(HEAD_BYTES)
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.head) == HEAD_BYTES
+
+    @property
+    def is_too_long(self) -> bool:
+        return (self.path.stat().st_size if self.path else len(self.piped)) > limits.FILE_BYTES
+
+    @cached_property
+    def data(self) -> bytes:
+        if not self.is_long:
+            return self.head
+        if self.is_too_long:
+            raise Unreadable(
+                f"it is over the limit of {limits.FILE_BYTES >> 20} MB. Log less often, or split it."
+            )
+        return self.path.read_bytes() if self.path else self.piped
+
+    @cached_property
+    def opening(self) -> str:
+        """The text of the first lines."""
+        if not self.is_long:
+            return decode(self.head)
+        end = self.head.rfind(b"\n") + 1 or HEAD_BYTES
+        return decode(
+            self.head[: end + (self.head[end : end + 1] == b"\0")]
+        )  # UTF-16 ends a line in two bytes
+
+    def text(self) -> str:
+        """All the text. The bytes are hashed and let go, so that a long log is held only once."""
+        if not self.is_long:
+            return self.opening
+        text = decode(self.data)
+        _ = self.record
+        del self.data
+        return text
+
+    @cached_property
+    def record(self) -> SourceFile:
+        return SourceFile(
+            self.name, hashlib.sha256(self.data).hexdigest(), self.path, len(self.data), self.piped
+        )
+
+
+def decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Figures look like noise to its judge of prose, so the likeliest encoding that fits wins, whatever its score.
+    fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=1e3, preemptive_behaviour=False)
+    if not fits:
+        raise NoCurve("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV or JSON.")
+    return str(min(fits, key=lambda fit: ENCODINGS.index(fit.encoding)))
+
+
+def check_unpacked(size: int) -> None:
+    if size > limits.UNPACKED_BYTES:
+        raise Unreadable(
+            f"it unpacks to over {limits.UNPACKED_BYTES >> 20:,} MB, the limit. Save only the curve."
+        )
+
+
+def batches(text: str, start: int = 0) -> Iterator[str]:
+    """Whole lines, about a megabyte at a time."""
+    while start < len(text):
+        end = text.find("\n", start + 2**20) + 1 or len(text)
+        yield text[start:end]
+        start = end

@@ -1,0 +1,258 @@
+"""Decide what a table's scores are set against: sizes, a parameter or steps."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lcreport.base import limits
+from lcreport.core.curves import Floats, Note
+from lcreport.core.metrics import identify
+from lcreport.readers.found import NoCurve, Unreadable
+from lcreport.readers.headings.meaning import (
+    FORCED,
+    SHARE,
+    STRONG,
+    WEAK,
+    Heading,
+    is_hyperparameter,
+    key_of,
+    words_of,
+)
+from lcreport.readers.phrases import listed, quoted
+from lcreport.readers.roles.columns import Columns
+
+Kind: TypeAlias = Literal["size", "param", "step"]
+
+_KINDS: tuple[Kind, ...] = ("size", "param", "step")
+_STEP_ORDER = ("step", "iteration", "round", "episode", "generation", "epoch", "batch")
+_TREES = ("nestimators", "ntrees", "numtrees", "trees")
+_COUNTING = {"n", "num", "number", "size", "train", "training", "samples", "count"}
+_MOSTLY = 0.7  # the share of rows that must follow a pattern, which leaves room for several runs in one table
+_LEADING_COLUMNS = 6  # sizes stand near the left
+
+
+def find_axis(columns: Columns) -> tuple[Kind, str | None]:
+    """The kind of curve and its column. None where a log's rows are only counted."""
+    for kind in _KINDS:
+        if (names := columns.named(kind)) and columns.headings[names[0]].rank == FORCED:
+            return kind, names[0]
+    sizes, params, steps = ([name for name in columns.named(kind) if columns.varies(name)] for kind in _KINDS)
+    sizes = [name for name in sizes if not _counts_cases(columns, name)]
+    if sizes and not (steps and _steps_lead(columns, sizes[0], steps)):
+        counts = [name for name in sizes if not _holds_shares(columns, name)]
+        return "size", counts[0] if counts else _unusual_size(columns, beside=sizes[0]) or sizes[0]
+    if params and not (steps and _counts_up(columns, steps[0], params[0])):
+        return "param", _only(params)
+    tuned = [name for name in columns.headings if is_hyperparameter(name) and columns.varies(name)]
+    if not steps:
+        return _unnamed_axis(columns, tuned)
+    if tuned and columns.headings[steps[0]].rank == WEAK and not _mostly_rises(_values(columns, steps[0])):
+        return "param", _only([*tuned, steps[0]])  # in a table of trials, 'epochs' is one more setting
+    spread = any(columns.headings[name].stat != "mean" for name in columns.named("measure"))
+    if spread and not _has_loss(columns) and (size := _unusual_size(columns, beside=steps[0])):
+        return "size", size
+    return "step", _best_step(columns, steps)
+
+
+def _only(params: list[str]) -> str:
+    if len(params) > 1:
+        raise NoCurve(f"{listed(params)} all vary. Pick one with --column param={params[0]}.")
+    return params[0]
+
+
+def _values(columns: Columns, name: str) -> Floats:
+    return np.clip(columns.table.numbers(name, counts=True), -limits.MAGNITUDE, limits.MAGNITUDE)
+
+
+def _never_falls(values: Floats) -> bool:
+    return bool((np.diff(values[~np.isnan(values)]) >= 0).all())
+
+
+def _mostly_rises(values: NDArray[Any]) -> bool:
+    return bool(np.mean(np.diff(values) > 0) >= _MOSTLY)
+
+
+def _counts_cases(columns: Columns, name: str) -> bool:
+    """An 'n' that goes up and down along a parameter is the number of cases scored."""
+    first = next(iter(columns.headings))
+    if columns.headings[name].rank != WEAK or not is_hyperparameter(first) or not _is_sweep(columns, first):
+        return False
+    values = columns.plain_numbers(name)
+    return values is not None and not _never_falls(values)
+
+
+def _holds_shares(columns: Columns, name: str) -> bool:
+    """By its name, or as a train_size of 0.1 to 1."""
+    if columns.headings[name].rank == SHARE:
+        return True
+    values = columns.plain_numbers(name)
+    in_ones = not columns.headings[name].name
+    return in_ones and values is not None and bool(np.fmax.reduce(values) <= 1)
+
+
+def _has_loss(columns: Columns) -> bool:
+    return any(identify(columns.headings[name].name).name == "Loss" for name in columns.named("measure"))
+
+
+def _counts_up(columns: Columns, step: str, within: str) -> bool:
+    """Whether the step rises over rows that share a value of the other column."""
+    values, labels = _values(columns, step), np.array(columns.table.labels(within), dtype=object)
+    return len(values) == len(labels) and bool(
+        np.mean((np.diff(values) > 0) & (labels[1:] == labels[:-1])) >= 0.5
+    )
+
+
+def _steps_lead(columns: Columns, size: str, steps: list[str]) -> bool:
+    """A log may count the samples seen, or hold one run per size. A size table may number its repeats."""
+    meaning, step = columns.headings[size], columns.headings[steps[0]]
+    if meaning.rank != STRONG and not meaning.split and _never_falls(_values(columns, steps[0])):
+        return step.rank == STRONG and (step.name in ("step", "epoch") or _has_loss(columns))
+    if step.name in ("epoch", "step") and _counts_up(columns, steps[0], size):
+        columns.headings[size] = Heading("fold", FORCED)
+        return True
+    for name in steps:
+        if columns.headings[name].name == "iteration" and _counts_up(columns, name, size):
+            columns.headings[name] = Heading("fold")
+    return False
+
+
+def _best_step(columns: Columns, steps: list[str]) -> str:
+    def order(name: str) -> tuple[int, ...]:
+        meaning = columns.headings[name]
+        second_best = name in columns.texts or meaning.split in ("val", "test")
+        # W&B's _step counts calls to log.
+        return second_best, meaning.rank, _STEP_ORDER.index(meaning.name), name.startswith("_")
+
+    best, *others = sorted(steps, key=order)
+    epoch = next((name for name in others if columns.headings[name].name == "epoch"), None)
+    if epoch is None or epoch in columns.texts or len(_values(columns, epoch)) != len(_values(columns, best)):
+        return best
+    # A step that starts again with every epoch counts batches, not the run.
+    steps_at, epochs_at = _values(columns, best), _values(columns, epoch)
+    both = ~np.isnan(steps_at + epochs_at)
+    firsts = steps_at[both][np.diff(epochs_at[both], prepend=-np.inf) > 0]
+    return epoch if len(firsts) > 1 and np.mean(np.diff(firsts) <= 0) > 0.5 else best
+
+
+def _unusual_size(columns: Columns, beside: str | None = None) -> str | None:
+    """A column such as n_patients or train_games, whose whole numbers grow as sizes do."""
+    for name in list(columns.headings)[:_LEADING_COLUMNS]:
+        meaning, words = columns.headings[name], {word.casefold() for word in words_of(name)}
+        if meaning.role not in ("unknown", "aside", "measure") or meaning.split in ("val", "test"):
+            continue
+        counting = bool(words & _COUNTING) and identify(meaning.name).higher_is_better is None
+        if not counting and (meaning.role != "unknown" or _has_loss(columns)):
+            continue
+        values = columns.plain_numbers(name)
+        if (
+            values is None
+            or is_hyperparameter(name)
+            or not _grow_as_sizes(values, least=10 if counting else 50)
+        ):
+            continue
+        if beside and not _rise_together(values, _values(columns, beside)):
+            continue
+        columns.headings[name] = Heading("size", STRONG if counting else WEAK)
+        text = f"The column {quoted(name)} is taken as the training size. --column step= or param= says otherwise."
+        columns.notes.append(Note("size_assumed", text))
+        return name
+    return None
+
+
+def _grow_as_sizes(values: Floats, least: int) -> bool:
+    if len(values) < 3 or not ((values >= 1) & (values < 1e15) & (values == np.rint(values))).all():
+        return False
+    distinct, first_rows = np.unique(values, return_index=True)
+    in_order = len(distinct) > 2 and _mostly_rises(first_rows)
+    return bool(in_order and distinct[-1] >= max(least, 2 * distinct[0], 2 * len(distinct)))
+
+
+def _rise_together(values: Floats, other: Floats) -> bool:
+    return len(values) == len(other) and _never_falls(values[np.lexsort((values, other))])
+
+
+def _unnamed_axis(columns: Columns, tuned: list[str]) -> tuple[Kind, str | None]:
+    names = listed(map(quoted, columns.headings), 6)
+    if not columns.named("measure"):
+        raise NoCurve(
+            f"no score is recognised among {names}. Use --column val=NAME, and size=NAME or step=NAME."
+        )
+    first, losses = next(iter(columns.headings)), _has_loss(columns)
+    if losses and (key_of(first) != "lr" or not _is_sweep(columns, first)):
+        tuned = [name for name in tuned if key_of(name) != "lr"]  # a learning rate on a schedule
+    if not (tuned or losses) and _is_promised_parameter(columns, first):
+        tuned = [first]
+    elif size := _unusual_size(columns):
+        return "size", size
+    # A score after every tree comes from the staged predictions of one run.
+    if tuned and key_of(tuned[0]) in _TREES and _is_index(columns.plain_numbers(tuned[0])):
+        columns.headings[tuned[0]] = Heading("step", name="round")
+        return "step", tuned[0]
+    if tuned:
+        columns.headings[tuned[0]] = Heading("param", name=tuned[0])
+        return "param", _only(tuned)
+    for kind in _kinds_with_one_point(columns):
+        if constant := columns.named(kind):
+            return kind, constant[0]
+    unexplained = first in columns.named("unknown", "model") and columns.varies(first)
+    values = columns.plain_numbers(first) if unexplained else None
+    is_index = _is_index(values)
+    if (is_index or not unexplained) and (losses or _reads_as_log(columns, indexed=is_index)):
+        return "step", first if is_index else None
+    rising = values is not None and _never_falls(values)
+    fault = Unreadable if rising and columns.has_both_sides else NoCurve
+    raise fault(
+        f"no sizes, steps or parameter values are recognised among {names}. "
+        "Name them with --column size=NAME, step=NAME or param=NAME."
+    )
+
+
+def _is_promised_parameter(columns: Columns, name: str) -> bool:
+    """A file called a validation curve leads with its parameter, whatever that is called."""
+    meaning = columns.headings[name]
+    unexplained = meaning.role == "aside" or (meaning.role == "unknown" and meaning.name not in ("", "index"))
+    return unexplained and columns.request.promises_parameter and columns.varies(name)
+
+
+def _kinds_with_one_point(columns: Columns) -> tuple[Kind, ...]:
+    """The axes that a column with one value may be. Beside many rows of losses, it is a setting of the run."""
+    if max(map(len, columns.table.columns.values())) <= 1:
+        return "step", "size", "param"
+    return () if _has_loss(columns) else ("size", "param")
+
+
+def _is_sweep(columns: Columns, name: str) -> bool:
+    values = columns.plain_numbers(name)
+    return values is not None and bool((np.diff(values) > 0).all())
+
+
+def _is_index(values: Floats | None) -> bool:
+    return (
+        values is not None
+        and len(values) > 1
+        and values[0] in (0, 1)
+        and bool(np.mean(np.diff(values) == 1) > _MOSTLY)
+    )
+
+
+def _reads_as_log(columns: Columns, *, indexed: bool) -> bool:
+    """train_acc beside val_acc is a history. train_scores is a size curve that lacks its sizes."""
+    meanings = [columns.headings[name] for name in columns.named("measure")]
+    cross_validated = any(name.endswith("-stdv") for name in columns.headings)  # lightgbm.cv
+    if cross_validated or any(meaning.eval_set is not None for meaning in meanings):
+        return True
+    if any(identify(meaning.name).name in ("Value", "Score") for meaning in meanings):
+        return False
+    if not indexed and any(meaning.stat != "mean" for meaning in meanings):
+        return False
+    if (
+        columns.request.searching
+        and not indexed
+        and any(map(columns.varies, columns.named("unknown", "model")))
+    ):
+        return False
+    splits = {meaning.split for meaning in meanings}
+    return (
+        "train" in splits or {None, "val"} <= splits or (splits == {"val"} and not columns.request.searching)
+    )

@@ -1,0 +1,149 @@
+"""A table's layout: its axis, the rows of each model, and the measures in them."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from lcreport.base import limits
+from lcreport.core.metrics import identify
+from lcreport.readers.found import Unreadable
+from lcreport.readers.headings.meaning import FORCED, Heading, is_hyperparameter, key_of
+from lcreport.readers.headings.vocabulary import Role
+from lcreport.readers.phrases import joined_name
+from lcreport.readers.request import Request
+from lcreport.readers.roles.axis import find_axis
+from lcreport.readers.roles.columns import Columns
+from lcreport.readers.tables.table import Table
+
+Rows: TypeAlias = NDArray[np.intp] | slice
+
+_LEAST_GAIN = 1.25  # a column that separates curves tells apart this many times the rows
+_LEAST_COVER = 0.6  # and, if it holds numbers, each of them meets this share of the x values
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Some rows of one column, which hold one quantity."""
+
+    label: str
+    heading: Heading
+    column: str
+    rows: Rows
+
+
+class Layout(Columns):
+    def __init__(self, table: Table, request: Request) -> None:
+        super().__init__(table, request)
+        self.kind, self.axis = find_axis(self)
+        self._measures = [name for name in self.headings if name != self.axis and self._may_be_measure(name)]
+
+    def _may_be_measure(self, name: str) -> bool:
+        meaning = self.headings[name]
+        if meaning.role != "unknown" or not meaning.name or name in self.texts:
+            return meaning.role == "measure"
+        # Whole numbers under an unknown name are counts or identifiers.
+        values = None if self.kind == "step" else self.plain_numbers(name)
+        return values is None or bool((values % 1 > 0).any())
+
+    def groups(self, by: Sequence[str]) -> dict[tuple[str, ...], Rows]:
+        """The rows of each combination of labels, in the order met."""
+        if not by:
+            return {(): slice(None)}
+        rows = defaultdict(list)
+        for row, key in enumerate(
+            zip(*(_one_spelling(self.table.labels(name)) for name in by), strict=False)
+        ):
+            rows[key].append(row)
+        if len(rows) > limits.MODELS:
+            raise Unreadable(f"{len(rows):,} models is over the limit of {limits.MODELS:,}. Split the file.")
+        return {key: np.array(positions) for key, positions in rows.items()}
+
+    def name_of(self, by: Sequence[str], key: Sequence[str]) -> str:
+        """A group's name, such as 'Ridge' or 'Forest, depth 3'."""
+        words = [
+            f"{column} {label}"
+            if column not in self.texts and self.headings[column].role != "model"
+            else label
+            for column, label in zip(by, key, strict=True)
+        ]
+        return joined_name(*words)
+
+    def measures(self, rows: Rows, tags: Sequence[tuple[str, ...]] | None) -> Iterator[Measure]:
+        """The quantities in some rows. In a long table, `tags` say which one each row holds."""
+        parts: dict[tuple[str, ...], Rows] = {(): rows}
+        if tags is not None:
+            found = defaultdict(list)
+            for row in range(len(tags)) if isinstance(rows, slice) else rows.tolist():
+                found[tags[row]].append(row)
+            parts = {tag: np.array(positions) for tag, positions in found.items()}
+        for tag, part in parts.items():
+            for column in self._measures:
+                meaning, label = self.headings[column], column
+                for source, text in zip(self.named("metric", "split"), tag, strict=False):
+                    meaning = _tagged(meaning, self.request.heading(text), text, self.headings[source].role)
+                    label = text if key_of(label) == "value" else f"{text}/{label}"
+                yield Measure(label, meaning, column, part)
+
+    def tags(self) -> list[tuple[str, ...]] | None:
+        columns = self.named("metric", "split")
+        return list(zip(*map(self.table.labels, columns), strict=False)) if columns else None
+
+    def separating(self, x: Sequence[object], known: Sequence[str], *, numeric: bool) -> list[str]:
+        """Columns of no known role that tell curves apart: each of their labels has its own run of x."""
+        found: list[str] = []
+        candidates = [
+            name
+            for name, meaning in self.headings.items()
+            if name != self.axis and name not in known and len(self.table.columns[name]) == len(x)
+            if meaning.role in ("unknown", "param")
+            or is_hyperparameter(name)
+            or (meaning.role == "target" and name in self.texts)
+            or (meaning.role == "size" and self.kind == "param")
+            if (numeric or name in self.texts) and not self.table.holds_lists(name)
+        ]
+        if not candidates:
+            return found
+        keys = list(zip(x, *map(self.table.labels, known), strict=False))
+        for name in candidates:
+            labels = self.table.labels(name)
+            finer, spans = list(zip(keys, labels, strict=False)), len(set(zip(x, labels, strict=True)))
+            least = 2 if name in self.texts else max(2, _LEAST_COVER * len(set(x)))
+            if len(set(finer)) >= _LEAST_GAIN * len(set(keys)) and spans >= least * len(set(labels)):
+                found.append(name)
+                keys = finer
+        self._measures = [name for name in self._measures if name not in found]
+        return found
+
+
+def _one_spelling(labels: list[str]) -> list[str]:
+    """'Ridge' and 'ridge' are one model, under the spelling met first."""
+    first: dict[str, str] = {}
+    spelling = {
+        label: first.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+        for label in dict.fromkeys(labels)
+    }
+    return labels if len(first) == len(spelling) else [spelling[label] for label in labels]
+
+
+def _tagged(column: Heading, tag: Heading, text: str, source: Role) -> Heading:
+    """The meaning of a cell, from its column's name and from a label in its row."""
+    if column.role != "measure":
+        return column
+    if tag.role not in ("measure", "unknown") or (tag.role == "unknown" and source != "metric"):
+        return Heading("aside")
+    name = tag.name if tag.split or tag.stat != "mean" or tag.cadence or source != "metric" else text
+    return replace(
+        column,
+        rank=min(column.rank, tag.rank) if FORCED in (column.rank, tag.rank) else tag.rank,
+        name=name if name and (identify(column.name).generic or not identify(name).generic) else column.name,
+        split=column.split or tag.split,
+        stat=column.stat if tag.stat == "mean" else tag.stat,
+        cadence=column.cadence or tag.cadence,
+        eval_set=tag.eval_set,
+    )

@@ -1,0 +1,1 @@
+"""Tables and trackers' series to training runs."""

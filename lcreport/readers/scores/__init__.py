@@ -1,0 +1,1 @@
+"""Tables to size and parameter curves."""

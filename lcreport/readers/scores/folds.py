@@ -1,0 +1,160 @@
+"""Collect each point's scores from the rows and columns that hold its folds."""
+
+import math
+from collections import defaultdict
+from typing import Any, TypeAlias
+
+from lcreport.core.curves import Note
+from lcreport.readers.found import Unreadable
+from lcreport.readers.headings.vocabulary import Role
+from lcreport.readers.roles.layout import Layout, Measure, Rows
+from lcreport.readers.scores.pairing import Pairing
+from lcreport.readers.scores.points import USUAL_FOLDS, Scores
+
+# A fold is known by its row's label (else the row's number within its point), its column, and its place in a list.
+Fold: TypeAlias = tuple[Any, int | None, int]
+Points: TypeAlias = dict[Any, dict[Fold, float]]
+
+_NEAR = 1.02  # sizes within this ratio may be one point
+
+
+class Folds:
+    def __init__(self, layout: Layout, x: list[Any]) -> None:
+        self.layout = layout
+        self.x = x
+        self.columns = self.per_row("fold")
+        self._labels = list(zip(*map(layout.table.labels, self.columns), strict=True))
+        self._lists: dict[str, list[list[float]]] = {}
+        self._extras = [
+            [name for name in self.per_row(role) if name not in layout.texts][:1]
+            for role in ("fit_time", "folds")
+        ]
+
+    def per_row(self, *roles: Role) -> list[str]:
+        """The columns in these roles, but not an array of the seeds that was saved beside the scores."""
+        return [
+            name for name in self.layout.named(*roles) if len(self.layout.table.columns[name]) == len(self.x)
+        ]
+
+    def positions(self, rows: Rows) -> list[int]:
+        return list(range(len(self.x))) if isinstance(rows, slice) else rows.tolist()
+
+    def values(self, column: str) -> list[list[float]]:
+        if column not in self._lists:
+            values = self.layout.table.lists(column)
+            if len(values) != len(self.x):
+                if not values or any(len(row) != len(self.x) for row in values):
+                    raise Unreadable(
+                        f"{column} has {len(values)} entries and {self.layout.axis} has {len(self.x)}. "
+                        "Save one entry, or one list of folds, for each."
+                    )
+                values = [list(row) for row in zip(*values, strict=True)]  # saved as folds × sizes
+            self._lists[column] = values
+        return self._lists[column]
+
+    def scores(self, pairing: Pairing, folds: int | None, notes: list[Note]) -> list[Scores]:
+        """The points of one curve. One that was given twice comes twice, for the cleaning to note."""
+        repeats: set[Any] = set()
+        train, val = self._gather(pairing.train, repeats), self._gather(pairing.val, repeats)
+        train_sd, val_sd = (
+            self._gather([sd] if sd else [], set()) for sd in (pairing.train_sd, pairing.val_sd)
+        )
+        lead = pairing.val[0]
+        has_percent = self.layout.table.has_percent
+        if pairing.val_sd and has_percent(lead.column) and not has_percent(pairing.val_sd.column):
+            raise Unreadable(
+                f"{lead.column} is in percent and {pairing.val_sd.column} is not. Write % on both."
+            )
+        times, counts = (
+            self._gather([Measure(name, lead.heading, name, lead.rows) for name in names], set())
+            for names in self._extras
+        )
+        if not self._labels:
+            _settle_unlabelled(train, val, val_sd, repeats, notes)
+        elif self.layout.kind == "size":
+            _merge_near_sizes(val, train, times)
+        labelled = bool(self._labels) or lead.heading.fold is not None
+        saved = []
+        for x, held_out in val.items():
+            trained = train.get(x, {})
+            paired = held_out.keys() == trained.keys()
+            if not paired and labelled and held_out.keys() & trained.keys():  # a blank is a failed fold
+                paired, held_out = True, dict.fromkeys(trained, math.nan) | held_out
+            training = (
+                [trained.get(fold, math.nan) for fold in held_out] if paired else list(trained.values())
+            )
+            scores = Scores(x, training, list(held_out.values()), paired=paired)
+            if x in times:
+                scores.fit_times = list(times[x].values())
+            if x in val_sd:
+                scores.folds = _first(counts, x)
+                behind = scores.folds if scores.folds >= 1 else folds or USUAL_FOLDS
+                scores.train_sd = _sd(pairing.train_sd, _first(train_sd, x), behind)
+                scores.val_sd = _sd(pairing.val_sd, _first(val_sd, x), behind)
+            saved += [scores, scores] if x in repeats else [scores]
+        return saved
+
+    def _gather(self, measures: list[Measure], repeats: set[Any]) -> Points:
+        found: Points = defaultdict(dict)
+        for measure in measures:
+            values, wide = self.values(measure.column), measure.heading.fold
+            seen: dict[Any, int] = defaultdict(int)
+            for row in self.positions(measure.rows):
+                x, cell = self.x[row], values[row]
+                folds = found[x]
+                if self._labels:
+                    label: Any = self._labels[row]
+                else:
+                    label = seen[x] = seen[x] + 1
+                    if label > 1 and (wide is not None or len(cell) > 1):  # its first row held all the folds
+                        label = 1
+                if (label, wide, 0) in folds:
+                    repeats.add(x)
+                elif len(cell) == 1:
+                    folds[label, wide, 0] = cell[0]
+                else:
+                    folds.update({(label, wide, place): value for place, value in enumerate(cell)})
+        return found
+
+
+def _first(points: Points, x: Any) -> float:
+    return next(iter(points.get(x, {}).values()), math.nan)
+
+
+def _sd(measure: Measure | None, spread: float, folds: float) -> float:
+    stat = measure.heading.stat if measure else "sd"
+    if stat == "se":
+        return spread * math.sqrt(folds)
+    return math.sqrt(abs(spread)) if stat == "variance" else spread
+
+
+def _settle_unlabelled(
+    train: Points, val: Points, val_sd: Points, repeats: set[Any], notes: list[Note]
+) -> None:
+    """With no fold column, the rows of one point are copies, rival summaries, or its folds."""
+    several = {x for x, folds in val.items() if len({fold[0] for fold in folds}) > 1}
+    if not several:
+        return
+    if all(len(set(side[x].values())) <= 1 for side in (train, val) for x in several):
+        notes.append(
+            Note("identical_rows", "Rows repeat exactly and name no fold, so they count as one run.")
+        )
+    elif any(val_sd.values()):
+        repeats |= several
+    else:
+        text = "No column names the fold, so the rows of one point are taken as its folds, in order."
+        notes.append(Note("rows_as_folds", text))
+        return
+    for side in (train, val):
+        side.update({x: dict(list(side[x].items())[:1]) for x in several})
+
+
+def _merge_near_sizes(val: Points, *others: Points) -> None:
+    """Folds of unequal length give sizes such as 455 and 456, which are one point."""
+    lead = math.nan
+    for x in sorted(size for size in val if size > 0):
+        if x <= lead * _NEAR and not val[lead].keys() & val[x].keys():
+            for side in (val, *others):
+                side[lead].update(side.pop(x, {}))
+        else:
+            lead = x

@@ -1,0 +1,1 @@
+"""Cells, rows and nested documents to tables of named columns."""

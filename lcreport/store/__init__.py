@@ -1,0 +1,1 @@
+"""Opening, checking and migrating stored reports."""

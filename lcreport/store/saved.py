@@ -1,0 +1,169 @@
+"""Open the reports that lcreport wrote: a JSON file, or the JSON inside a PDF."""
+
+import codecs
+import io
+import logging
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from lcreport.base import limits
+from lcreport.base.errors import InputError, OutputError
+from lcreport.base.version import FORMAT
+from lcreport.core import codec
+from lcreport.core.report import ID_DIGITS, Report
+from lcreport.store.soundness import flaws, wild_number
+
+if TYPE_CHECKING:
+    from pypdf import PdfReader
+
+REPORT_ATTACHMENT = "report.json"
+SITE_MARKER = ".lcreport-site"
+# pypdf's own limits are below what a long log, or a large review's sources, take.
+_PDF_LIMITS: dict[str, Any] = {
+    "maximum_declared_stream_length": limits.UNPACKED_BYTES,
+    "zlib_maximum_output_length": limits.UNPACKED_BYTES,
+    "stream_decoding_work_maximum_length": 2 * limits.UNPACKED_BYTES,
+    "embedded_files_maximum_output_length": 4 * limits.UNPACKED_BYTES,
+    "embedded_files_maximum_count": 100 * limits.MODELS,
+}
+
+
+class NotAReport(InputError):
+    """The file is not ours, as against ours and damaged."""
+
+
+class Damaged(InputError):
+    """A report of ours whose content no version could have written."""
+
+
+class Edited(UserWarning):
+    """A report's content no longer gives its id."""
+
+
+def is_saved_report(path: Path) -> bool:
+    """A quick look, for telling a report from curves among the inputs. A PDF can be nothing else."""
+    if path.suffix.lower() not in (".json", ".pdf") or not path.is_file():
+        return False
+    if path.suffix.lower() == ".pdf":
+        return True
+    try:
+        with path.open("rb") as file:
+            # Our own order of keys, or the sorted one that a JSON formatter leaves.
+            return (
+                re.match(rb'\W*(format"\s*:\s*\d|baseline"\s*:.*"comparisons")', file.read(2**16), re.S)
+                is not None
+            )
+    except OSError:
+        return False
+
+
+def load(path: Path) -> Report:
+    return parse(stored_json(path), path.name)
+
+
+def stored_json(path: Path) -> bytes:
+    data = read_bytes(path)
+    return embedded_json(data, path.name) if is_pdf(data) else data
+
+
+def reports_in(folder: Path) -> list[Path]:
+    """The files below a folder that may be reports of ours. The copies in a site are passed over."""
+    sites = [marker.parent for marker in folder.rglob(SITE_MARKER) if marker.parent != folder]
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if is_saved_report(path) and set(sites).isdisjoint(path.parents)
+    ]
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > limits.UNPACKED_BYTES:
+            raise InputError(f"{path.name}: larger than the limit of {limits.UNPACKED_BYTES // 2**20} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path.name}: cannot be read: {error.strerror}.") from None
+
+
+def stored_form(report: Report) -> bytes:
+    """The JSON of a report. One too large to open again is not written."""
+    data = codec.encode(report) + b"\n"
+    if len(data) > limits.UNPACKED_BYTES:
+        raise OutputError(
+            f"The report's data is over {limits.UNPACKED_BYTES >> 20:,} MB, the limit. Split the review."
+        )
+    return data
+
+
+def is_pdf(data: bytes) -> bool:
+    return data.startswith(b"%PDF")
+
+
+def decoded(data: bytes) -> Any:
+    return msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8))
+
+
+def id_of(stored: dict[str, Any]) -> str:
+    """Taken of the JSON as stored, so that it holds whatever a later version adds to the types."""
+    return codec.digest(stored | {"id": ""})[:ID_DIGITS]
+
+
+def parse(data: bytes, name: str) -> Report:
+    try:
+        stored = decoded(data)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{name}: not a whole lcreport report: {error}.") from None
+    if not isinstance(stored, dict) or not isinstance(stored.get("format"), int) or "models" not in stored:
+        raise NotAReport(f"{name}: not an lcreport report. Give a .json or .pdf that `lcreport build` wrote.")
+    if stored["format"] > FORMAT:
+        raise InputError(
+            f"{name}: written in format {stored['format']}{_made_by(stored)}, and this lcreport reads up to "
+            f"format {FORMAT}. Upgrade lcreport to open it."
+        )
+    try:
+        report = codec.convert(stored, Report)
+    except InputError as error:
+        raise Damaged(f"{name}: the report is damaged. {error}.") from None
+    if flaw := next(flaws(report), None):
+        raise Damaged(f"{name}: the report is damaged: {flaw}.")
+    if id_of(stored) != report.id:
+        if number := wild_number(stored):
+            raise Damaged(f"{name}: the report is damaged: it holds the number {number}.")
+        warnings.warn(
+            f"{name}: was edited after it was written. `lcreport verify` says where.", Edited, stacklevel=2
+        )
+    return report
+
+
+def embedded_json(data: bytes, name: str) -> bytes:
+    with opened_pdf(data, name) as pdf:
+        contents = pdf.attachments.get(REPORT_ATTACHMENT)
+        if not contents:
+            raise NotAReport(f"{name}: holds no lcreport data. Give the PDF as `lcreport build` wrote it.")
+        return contents[0]
+
+
+@contextmanager
+def opened_pdf(data: bytes, name: str) -> Iterator["PdfReader"]:
+    """pypdf parses lazily and fails on damage with errors of any type, so all use of it stands in here."""
+    import pypdf
+
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    try:
+        with pypdf.apply_configuration(**_PDF_LIMITS), pypdf.PdfReader(io.BytesIO(data)) as pdf:
+            yield pdf
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{name}: the PDF is damaged or locked ({error}).") from None
+
+
+def _made_by(stored: dict[str, Any]) -> str:
+    tool = stored.get("tool")
+    return f" by lcreport {tool['version']}" if isinstance(tool, dict) and "version" in tool else ""
