@@ -9,7 +9,7 @@ from support import FIVE, ROOT, SAMPLE, every_kind
 
 import lcreport
 from lcreport.core import codec
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 
 STORED = ROOT / "tests" / "stored"
 SCHEMA = ROOT / "docs" / "report.schema.json"
@@ -67,8 +67,8 @@ def test_reports_are_strict_json_that_fits_the_published_schema(tmp_path):
     lcreport.build([SAMPLE, *every_kind()]).write(tmp_path / "r.json")
     schema = json.loads(SCHEMA.read_text())
     jsonschema.validate(json.loads((tmp_path / "r.json").read_text(), parse_constant=pytest.fail), schema)
-    assert schema["$defs"].keys() == codec.schema(Report)["$defs"].keys(), (
+    assert schema["$defs"].keys() == codec.schema(StoredReport)["$defs"].keys(), (
         "see docs/architecture.md to write it again"
     )
-    for name, definition in codec.schema(Report)["$defs"].items():
+    for name, definition in codec.schema(StoredReport)["$defs"].items():
         assert schema["$defs"][name].get("properties", {}).keys() == definition.get("properties", {}).keys()

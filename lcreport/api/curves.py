@@ -45,11 +45,11 @@ class AboutFolds(About, total=False):
 class Curve:
     """A measured curve. The fields of its `reading`, such as `verdict` and `points`, are its attributes too."""
 
-    def __init__(self, measured: curves.Curve) -> None:
+    def __init__(self, measured: curves.MeasuredCurve) -> None:
         self.measured = measured
 
     @cached_property
-    def oriented(self) -> curves.Curve:
+    def oriented(self) -> curves.MeasuredCurve:
         return orient(self.measured, ModelSettings())
 
     @cached_property
@@ -72,7 +72,7 @@ class Curve:
         return f"<{self.kind} curve {self.name!r}: {self.metric}, {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        return framed(pipeline.build([readers.Found([self.measured])], {}), cards_only=True)
+        return framed(pipeline.build([readers.InputContents([self.measured])], {}), cards_only=True)
 
 
 def size_curve(
@@ -172,7 +172,7 @@ def _settings(about: About) -> ModelSettings:
     )
 
 
-def _described(curve: curves.Curve, about: About) -> Curve:
+def _described(curve: curves.MeasuredCurve, about: About) -> Curve:
     settings = _settings(about)
     keys = ("target", "target_label", "higher_is_better", "tolerance")
     given = {key: value for key in keys if (value := getattr(settings, key)) is not None}

@@ -11,7 +11,7 @@ from lcreport.core import curves
 P = ParamSpec("P")
 
 
-def _public(sweep: Callable[P, curves.Curve]) -> Callable[P, Curve]:
+def _public(sweep: Callable[P, curves.MeasuredCurve]) -> Callable[P, Curve]:
     @functools.wraps(sweep)
     def measured(*arguments: P.args, **keywords: P.kwargs) -> Curve:
         return Curve(sweep(*arguments, **keywords))

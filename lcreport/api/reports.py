@@ -65,7 +65,7 @@ def assemble(inputs: Any, settings: Mapping[str, Any]) -> pipeline.Built:
         if isinstance(item, Report):
             return item.data
         return (
-            readers.Found([item.measured])
+            readers.InputContents([item.measured])
             if isinstance(item, Curve)
             else readers.read_object(item, checked, "")
         )

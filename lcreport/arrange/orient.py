@@ -8,17 +8,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport.base.limits import TINY
-from lcreport.core.curves import Curve, Floats, IterationCurve, Note, Point, Series, Stat
+from lcreport.core.curves import Floats, IterationCurve, MeasuredCurve, Note, Point, Series, Stat
 from lcreport.core.metrics import Metric, identify
 from lcreport.core.settings import ModelSettings
 
-C = TypeVar("C", bound=Curve)
+C = TypeVar("C", bound=MeasuredCurve)
 
 UNIT_TOLERANCE = 0.01
 RELATIVE_TOLERANCE = 0.02  # of the validation level
 
 
-def metric_of(curve: Curve, asked: str | None) -> Metric:
+def metric_of(curve: MeasuredCurve, asked: str | None) -> Metric:
     """The curve's own metric, or the one asked for where the file's name for it is only generic."""
     own = identify(curve.metric)
     if asked is None or not own.generic:
@@ -112,7 +112,7 @@ def _has_values(series: Series | None) -> bool:
     return series is not None and bool(np.isfinite(series.y).any())
 
 
-def _values(curve: Curve) -> Floats:
+def _values(curve: MeasuredCurve) -> Floats:
     """The finite values that the curve is read on."""
     if isinstance(curve, IterationCurve):
         series = curve.val or curve.train
@@ -178,7 +178,7 @@ def _on_scale(target: float, values: Floats, higher: bool) -> float:
     return other if best <= 0 or abs(math.log(other / best)) < abs(math.log(target / best)) else target
 
 
-def _training_factor(curve: Curve, unit: float | None) -> float:
+def _training_factor(curve: MeasuredCurve, unit: float | None) -> float:
     """Training as a fraction beside validation in percent, or the reverse, is common in logs."""
     if isinstance(curve, IterationCurve):
         training = curve.train.finite().y if curve.train and curve.val else np.empty(0)
@@ -190,7 +190,7 @@ def _training_factor(curve: Curve, unit: float | None) -> float:
     return 100.0 if unit == 100 and 0 < top <= 1 else 0.01 if unit == 1 and 10 < top <= 100 else 1.0
 
 
-def _tolerance(curve: Curve, unit: float | None, values: Floats, higher: bool) -> float:
+def _tolerance(curve: MeasuredCurve, unit: float | None, values: Floats, higher: bool) -> float:
     if unit is not None or not len(values):
         return UNIT_TOLERANCE * (unit or 1)
     level = values[-1] if curve.kind == "size" else values.max() if higher else values.min()

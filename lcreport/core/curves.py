@@ -147,7 +147,7 @@ class ParameterCurve(BaseCurve, frozen=True, kw_only=True, tag="parameter"):
     points: tuple[Point[float | str], ...]
 
 
-Curve: TypeAlias = SizeCurve | IterationCurve | ParameterCurve
+MeasuredCurve: TypeAlias = SizeCurve | IterationCurve | ParameterCurve
 
 
 class Absent(Struct, frozen=True):

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from lcreport.core.curves import Curve, IterationCurve, ParameterCurve, SizeCurve, fields_of
+from lcreport.core.curves import IterationCurve, MeasuredCurve, ParameterCurve, SizeCurve, fields_of
 
 TargetStatus = Literal["met", "missed", "too_close"]
 
@@ -160,7 +160,7 @@ class ParameterReading(ParameterCurve, frozen=True, kw_only=True, tag="parameter
 Reading: TypeAlias = SizeReading | IterationReading | ParameterReading
 
 
-def as_measured(reading: Reading) -> Curve:
+def as_measured(reading: Reading) -> MeasuredCurve:
     """The curve without what was found in it."""
     kind = next(kind for kind in (SizeCurve, IterationCurve, ParameterCurve) if isinstance(reading, kind))
     return kind(**fields_of(reading, kind))

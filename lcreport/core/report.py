@@ -149,7 +149,7 @@ class Tool(Struct, frozen=True, kw_only=True):
     method: int
 
 
-class Report(Struct, frozen=True, kw_only=True):
+class StoredReport(Struct, frozen=True, kw_only=True):
     """An lcreport report. Values are unrounded and in the units shown; an absent value is null."""
 
     format: Literal[1] = 1
@@ -167,6 +167,6 @@ class Report(Struct, frozen=True, kw_only=True):
     comparisons: tuple[Comparison, ...] = ()
 
 
-def content_id(report: Report) -> str:
+def content_id(report: StoredReport) -> str:
     """The start of the SHA-256 of the report with an empty id."""
     return codec.digest(replace(report, id=""))[:ID_DIGITS]

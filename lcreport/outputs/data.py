@@ -8,13 +8,13 @@ from typing import Any
 
 from lcreport.core.curves import Point
 from lcreport.core.readings import IterationReading, Reading
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.wording.text import printable
 
 COLUMNS = ("model", "kind", "metric", "series", "x", "fold", "value", "sd")
 
 
-def csv_of(report: Report) -> bytes:
+def csv_of(report: StoredReport) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(COLUMNS)

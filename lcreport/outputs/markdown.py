@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.pages import summary
 from lcreport.wording import overview
 from lcreport.wording.numbers import long_date
@@ -15,7 +15,7 @@ _ENTITIES = str.maketrans(
 )  # the last mentions nobody
 
 
-def markdown_of(report: Report, failures: Sequence[str] | None = None) -> str:
+def markdown_of(report: StoredReport, failures: Sequence[str] | None = None) -> str:
     byline = " · ".join(filter(None, (long_date(report.date), report.owner)))
     blocks = [f"# {escaped(report.title)}", escaped(byline), f"**{overview.headline(report)}**"]
     if since := overview.since(report):

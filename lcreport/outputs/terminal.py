@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from lcreport.base.english import counted
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.pages import summary
 from lcreport.wording import overview
 from lcreport.wording.numbers import long_date
@@ -14,7 +14,7 @@ from lcreport.wording.text import one_line, shortened
 CELL_WIDTH = 32
 
 
-def overview_text(report: Report, most: int | None = None) -> str:
+def overview_text(report: StoredReport, most: int | None = None) -> str:
     rows = summary.rows(report, most)
     columns = [
         [title, *(_brief(title, cell) for cell in cells)] for title, cells in summary.columns(rows).items()
@@ -32,7 +32,7 @@ def overview_text(report: Report, most: int | None = None) -> str:
     return "\n".join([*(one_line(line) for line in lines if line), "", *table])
 
 
-def readings_text(report: Report, width: int) -> str:
+def readings_text(report: StoredReport, width: int) -> str:
     """What each card says."""
     from lcreport.pages.review import all_cards
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from lcreport.base.errors import OutputError, SettingsError
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.core.settings import Settings
 from lcreport.outputs.files import refuse_inputs, safe_name, write_all
 from lcreport.pages.theme import Theme, load_theme
@@ -21,7 +21,7 @@ def check_suffixes(outputs: Sequence[Path]) -> None:
 
 
 def write_report(
-    report: Report,
+    report: StoredReport,
     outputs: Sequence[Path],
     settings: Settings,
     inputs: Collection[Path],
@@ -48,7 +48,7 @@ def write_report(
     write_all(files)
 
 
-def _content(report: Report, path: Path, theme: Theme, failures: Sequence[str] | None) -> bytes:
+def _content(report: StoredReport, path: Path, theme: Theme, failures: Sequence[str] | None) -> bytes:
     suffix = path.suffix.lower()
     if suffix == ".json":
         return saved.stored_form(report)
@@ -61,7 +61,7 @@ def _content(report: Report, path: Path, theme: Theme, failures: Sequence[str] |
     return review_page(report, theme).encode()
 
 
-def _chart_files(report: Report, folder: Path) -> Iterator[tuple[Path, bytes]]:
+def _chart_files(report: StoredReport, folder: Path) -> Iterator[tuple[Path, bytes]]:
     from lcreport.charts.svg import for_file
     from lcreport.pages.comparison import comparison_cards
     from lcreport.pages.review import all_cards

@@ -14,7 +14,7 @@ from lcreport.charts.size import size_chart
 from lcreport.charts.thumbnails import skeleton
 from lcreport.core.curves import Note
 from lcreport.core.readings import IterationReading, Mark, ParameterReading, Reading, SizeReading
-from lcreport.core.report import Model, NextStep, Report
+from lcreport.core.report import Model, NextStep, StoredReport
 from lcreport.pages import tables
 from lcreport.wording import changes, forecast, iteration, labels, next_step, parameter, size
 from lcreport.wording.evidence import ReadBox, against_target, direction
@@ -22,7 +22,7 @@ from lcreport.wording.numbers import Digits, summary_digits
 from lcreport.wording.text import sentences
 
 
-class Say(Struct, frozen=True):
+class Paragraph(Struct, frozen=True):
     """A labelled paragraph."""
 
     label: str
@@ -41,8 +41,8 @@ class Card(Struct, frozen=True, kw_only=True):
     facts: Sequence[str] = ()
     scene: Scene | None = None
     alt: str = ""
-    table: tables.Table | None = None
-    says: Sequence[Say] = ()
+    table: tables.DataTable | None = None
+    says: Sequence[Paragraph] = ()
     notes: Sequence[Note] = ()
 
 
@@ -51,11 +51,11 @@ class _Body(NamedTuple):
     digits: Digits
     facts: list[str]
     read: ReadBox
-    table: tables.Table | None
-    says: list[Say]
+    table: tables.DataTable | None
+    says: list[Paragraph]
 
 
-def model_cards(report: Report, index: int, *, printed: bool = False) -> list[Card]:
+def model_cards(report: StoredReport, index: int, *, printed: bool = False) -> list[Card]:
     """The first card is that of the curve which decided the next step, and speaks for the model."""
     model = report.models[index]
     if model.decisive is None:
@@ -64,20 +64,20 @@ def model_cards(report: Report, index: int, *, printed: bool = False) -> list[Ca
     return [_curve_card(report, index, position, printed) for position in order]
 
 
-def _curve_card(report: Report, index: int, position: int, printed: bool) -> Card:
+def _curve_card(report: StoredReport, index: int, position: int, printed: bool) -> Card:
     model = report.models[index]
     curve, first = model.curves[position], position == model.decisive
     change = model.change if position == model.lead else None
     before = change.before.trace if change and change.before and change.value is not None else ()
     body = _body(model, curve, report.style.band, before, tables.BRIEF_ROWS if printed else tables.LOG_ROWS)
-    says = [Say("Reading", *body.read), *body.says]
+    says = [Paragraph("Reading", *body.read), *body.says]
     if change:
         text = changes.since_baseline(change, curve, report.style.labels, body.digits)
-        says.append(Say("Change", *text, alert=is_worse(model)))
+        says.append(Paragraph("Change", *text, alert=is_worse(model)))
     if first:
         step = next_step.explain(model, body.digits).full
         says += [
-            Say("Next step", labels.step_label(model) + ".", step, needs_decision(model)),
+            Paragraph("Next step", labels.step_label(model) + ".", step, needs_decision(model)),
             *_review(model),
         ]
     chip = labels.STATES["empty"] if body.scene is None else labels.hedged_verdict(curve, report.style.labels)
@@ -103,9 +103,9 @@ def _curve_card(report: Report, index: int, position: int, printed: bool) -> Car
 def _body(model: Model, curve: Reading, band: str, before: Sequence[Mark], log_rows: int) -> _Body:
     if isinstance(curve, SizeReading) and curve.evidence and not is_empty(curve):
         scene, digits = size_chart(curve, band, before)
-        says = [Say("Forecast", *forecast.paragraph(curve, model.rules, digits))]
+        says = [Paragraph("Forecast", *forecast.paragraph(curve, model.rules, digits))]
         if parts := size.error_parts(curve):
-            says.append(Say("Error split", "", parts))
+            says.append(Paragraph("Error split", "", parts))
         read = size.read_box(curve, curve.evidence, digits)
         return _Body(scene, digits, size.facts(curve), read, tables.size_table(curve, digits), says)
     if isinstance(curve, IterationReading) and not is_empty(curve):
@@ -114,7 +114,7 @@ def _body(model: Model, curve: Reading, band: str, before: Sequence[Mark], log_r
         best = iteration.checkpoints(curve, model.rules.patience, digits)
         read, table = iteration.read_box(curve, digits), tables.log_table(curve, digits, steps)
         return _Body(
-            scene, digits, iteration.facts(curve), read, table, [Say("Best", "", best)] if best else []
+            scene, digits, iteration.facts(curve), read, table, [Paragraph("Best", "", best)] if best else []
         )
     if isinstance(curve, ParameterReading) and curve.best and not is_empty(curve):
         scene, digits = parameter_chart(curve, curve.best, band)
@@ -135,9 +135,9 @@ def _empty_body(curve: Reading) -> _Body:
 def _absent_card(model: Model, card_id: str) -> Card:
     failed = model.state == "error"
     if failed:
-        says = [Say("Cause", "", problem, alert=True) for problem in model.problems]
+        says = [Paragraph("Cause", "", problem, alert=True) for problem in model.problems]
     else:
-        says = [Say("Status", "Its curves have not been delivered yet.", sentences(*model.missing))]
+        says = [Paragraph("Status", "Its curves have not been delivered yet.", sentences(*model.missing))]
     return Card(
         id=card_id,
         name=model.name,
@@ -159,12 +159,12 @@ def _procedure(curve: Reading) -> list[str]:
     return [f"{curve.procedure.splitter}, seed {curve.procedure.seed}"] if curve.procedure else []
 
 
-def _review(model: Model) -> list[Say]:
+def _review(model: Model) -> list[Paragraph]:
     if not (model.decision or model.comment):
         return []
     decision = model.decision or ""
     return [
-        Say(
+        Paragraph(
             "Reviewer",
             decision + "." * (decision[-1:].isalnum() and bool(model.comment)),
             model.comment or "",

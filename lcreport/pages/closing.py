@@ -10,14 +10,14 @@ from lcreport.arrange import orient
 from lcreport.base.english import listed
 from lcreport.core.curves import fields_of
 from lcreport.core.readings import HYPOTHESIS_BEYOND, MAX_HORIZON, Verdict
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.core.settings import Rules, shown_setting
 from lcreport.wording.labels import verdict_label
 from lcreport.wording.numbers import brief, long_date, percent
 from lcreport.wording.text import capitalised
 
 
-def method(report: Report) -> dict[str, Any]:
+def method(report: StoredReport) -> dict[str, Any]:
     sigmas = sorted({model.rules.sigma for model in report.models if model.curves} or {Rules().sigma})
     return {
         "kinds": {curve.kind for model in report.models for curve in model.curves},
@@ -42,7 +42,7 @@ def method(report: Report) -> dict[str, Any]:
     }
 
 
-def provenance(report: Report) -> list[tuple[str, str]]:
+def provenance(report: StoredReport) -> list[tuple[str, str]]:
     tool = report.tool
     entries = [
         ("Report id", report.id),
@@ -54,7 +54,7 @@ def provenance(report: Report) -> list[tuple[str, str]]:
     return [*entries, ("Settings", _settings(report))]
 
 
-def exclusions(report: Report) -> list[str]:
+def exclusions(report: StoredReport) -> list[str]:
     """Every repair, assumption and failed input, each told once with the models that it touches."""
     touched: dict[str, list[str]] = defaultdict(list)
     for model in report.models:
@@ -64,7 +64,7 @@ def exclusions(report: Report) -> list[str]:
     return [*failed, *(f"{listed(names, len(names))}: {text}" for text, names in touched.items())]
 
 
-def _settings(report: Report) -> str:
+def _settings(report: StoredReport) -> str:
     defaults = Rules()
     shared = {"sigma": brief(defaults.sigma), "patience": str(defaults.patience), **report.settings}
     parts = [f"{key} = {value}" for key, value in shared.items()]

@@ -4,9 +4,9 @@ from collections import Counter
 
 from lcreport.base.english import counted
 from lcreport.charts.comparison import comparison_chart
-from lcreport.core.report import Comparison, Report
-from lcreport.pages.cards import Card, Say
-from lcreport.pages.tables import Table
+from lcreport.core.report import Comparison, StoredReport
+from lcreport.pages.cards import Card, Paragraph
+from lcreport.pages.tables import DataTable
 from lcreport.wording import changes
 from lcreport.wording.evidence import direction, with_noise
 from lcreport.wording.labels import KINDS
@@ -16,11 +16,11 @@ from lcreport.wording.text import sentences, shortened
 MOST_MODELS = 40
 
 
-def comparison_cards(report: Report) -> list[Card]:
+def comparison_cards(report: StoredReport) -> list[Card]:
     return [_card(report, comparison, f"c{number}") for number, comparison in enumerate(report.comparisons)]
 
 
-def _card(report: Report, comparison: Comparison, card_id: str) -> Card:
+def _card(report: StoredReport, comparison: Comparison, card_id: str) -> Card:
     standings = comparison.standings[:MOST_MODELS]
     curves = [report.models[standing.model].curves[standing.curve] for standing in standings]
     first = curves[0]
@@ -47,6 +47,6 @@ def _card(report: Report, comparison: Comparison, card_id: str) -> Card:
         ],
         scene=comparison_chart(curves).scene,
         alt=sentences(f"Validation {name} of {count} models.", headline, text),
-        table=Table(["Model", "Rank", "Validation"], rows),
-        says=[Say("Ranking", headline, text)],
+        table=DataTable(["Model", "Rank", "Validation"], rows),
+        says=[Paragraph("Ranking", headline, text)],
     )

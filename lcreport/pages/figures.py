@@ -3,7 +3,7 @@
 from lcreport.charts import svg
 from lcreport.charts.scene import Scene
 from lcreport.charts.thumbnails import small_curve
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.pages.cards import Card
 from lcreport.pages.environment import Markup
 from lcreport.wording.labels import hedged_verdict
@@ -26,7 +26,7 @@ def chart(card: Card, printed: bool) -> Markup:
     return Markup(svg.for_web(card.scene, attributes, (summary, card.alt)))
 
 
-def thumbnail(report: Report, index: int, printed: bool) -> Markup:
+def thumbnail(report: StoredReport, index: int, printed: bool) -> Markup:
     model = report.models[index]
     if model.decisive is None or (scene := small_curve(curve := model.curves[model.decisive])) is None:
         return Markup()

@@ -8,7 +8,7 @@ from lcreport.base.english import counted
 from lcreport.charts.history import Score, history_chart
 from lcreport.core.readings import Reading
 from lcreport.core.report import Model
-from lcreport.pages.cards import Card, Say
+from lcreport.pages.cards import Card, Paragraph
 from lcreport.wording.evidence import direction, with_noise
 from lcreport.wording.numbers import long_date, summary_digits
 
@@ -26,9 +26,9 @@ def history_card(past: Sequence[tuple[datetime.date, Model]]) -> Card | None:
         return None
     digits = summary_digits(latest.tolerance, scores[-1].level.value)
     first, last = (f"{with_noise(s.level, digits)} on {long_date(s.date)}" for s in (scores[0], scores[-1]))
-    says = [Say("Course", "", f"From {first} to {last}.")]
+    says = [Paragraph("Course", "", f"From {first} to {last}.")]
     if others := len(scored) - len(scores):
-        says.append(Say("Not drawn", "", f"{counted(others, 'review')} measured something else."))
+        says.append(Paragraph("Not drawn", "", f"{counted(others, 'review')} measured something else."))
     return Card(
         id="scores",
         name=latest.metric,

@@ -5,7 +5,7 @@ from typing import Any
 
 from lcreport.analysis.model.triage import by_urgency
 from lcreport.base.progress import tracked
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.pages import closing, figures, summary
 from lcreport.pages.cards import Card, model_cards
 from lcreport.pages.comparison import comparison_cards
@@ -18,7 +18,12 @@ from lcreport.wording.text import one_line, shortened
 
 
 def review_page(
-    report: Report, theme: Theme, *, printed: bool = False, template: str = "report.html.j2", **extra: Any
+    report: StoredReport,
+    theme: Theme,
+    *,
+    printed: bool = False,
+    template: str = "report.html.j2",
+    **extra: Any,
 ) -> str:
     return render_page(
         template,
@@ -35,7 +40,7 @@ def review_page(
     )
 
 
-def first_page(report: Report, *, printed: bool = False) -> dict[str, Any]:
+def first_page(report: StoredReport, *, printed: bool = False) -> dict[str, Any]:
     return {
         "headline": overview.headline(report),
         "since": overview.since(report),
@@ -45,7 +50,9 @@ def first_page(report: Report, *, printed: bool = False) -> dict[str, Any]:
     }
 
 
-def render_page(template: str, report: Report, theme: Theme, *, printed: bool = False, **context: Any) -> str:
+def render_page(
+    template: str, report: StoredReport, theme: Theme, *, printed: bool = False, **context: Any
+) -> str:
     """Render with what every page may use."""
     return render(
         template,
@@ -60,7 +67,7 @@ def render_page(template: str, report: Report, theme: Theme, *, printed: bool = 
     )
 
 
-def all_cards(report: Report, *, printed: bool = False) -> Iterator[Card]:
+def all_cards(report: StoredReport, *, printed: bool = False) -> Iterator[Card]:
     """Made as they are needed, so that only one model's scenes are held at a time."""
     for index in tracked(by_urgency(report), len(report.models), "Drawing"):
         yield from model_cards(report, index, printed=printed)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from lcreport.analysis.model.changes import basis_of
 from lcreport.analysis.model.judge import is_empty
 from lcreport.analysis.model.triage import by_urgency, is_worse, needs_decision
-from lcreport.core.report import Model, Report
+from lcreport.core.report import Model, StoredReport
 from lcreport.wording import changes, labels, next_step
 from lcreport.wording.evidence import with_noise
 from lcreport.wording.numbers import Digits, summary_digits
@@ -31,7 +31,7 @@ class Row(Struct, frozen=True):
     decision: str | None = None
 
 
-def rows(report: Report, most: int | None = None) -> list[Row]:
+def rows(report: StoredReport, most: int | None = None) -> list[Row]:
     return [row(report, index) for index in by_urgency(report)[:most]]
 
 
@@ -49,7 +49,7 @@ def columns(rows: Sequence[Row]) -> dict[str, list[Cell]]:
     return {title: cells for title, cells in every.items() if any(cell.text for cell in cells)}
 
 
-def row(report: Report, index: int) -> Row:
+def row(report: StoredReport, index: int) -> Row:
     model = report.models[index]
     name = Cell(model.name, " · ".join(filter(None, (model.version, model.owner))))
     lead = model.lead_curve
@@ -76,7 +76,7 @@ def row(report: Report, index: int) -> Row:
     )
 
 
-def absences(report: Report) -> list[str]:
+def absences(report: StoredReport) -> list[str]:
     """Inputs that failed, then those that are missing."""
     failed = [problem for model in report.models for problem in model.problems]
     missing = [
@@ -87,7 +87,7 @@ def absences(report: Report) -> list[str]:
     return list(dict.fromkeys(failed + missing))
 
 
-def _verdict(report: Report, model: Model, position: int) -> Cell:
+def _verdict(report: StoredReport, model: Model, position: int) -> Cell:
     curve = model.curves[position]
     if is_empty(curve):
         return Cell(labels.STATES["empty"])
@@ -97,7 +97,7 @@ def _verdict(report: Report, model: Model, position: int) -> Cell:
     return Cell(labels.verdict_label(curve.verdict, report.style.labels), ", ".join(details))
 
 
-def _change(report: Report, model: Model, digits: Digits) -> Cell:
+def _change(report: StoredReport, model: Model, digits: Digits) -> Cell:
     change, lead = model.change, model.lead_curve
     if change is None or lead is None:
         return Cell()

@@ -23,7 +23,7 @@ BESIDE_CHART, WIDEST_COLUMN, GUTTER = 77, 60, 1.2  # millimetres
 MM_PER_UNIT = 1.03 * (8 / 72 * 25.4) / SIZE  # at 8 pt, with room for bold
 
 
-class Table(Struct, frozen=True):
+class DataTable(Struct, frozen=True):
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     best: int | None = None
@@ -35,11 +35,11 @@ class Table(Struct, frozen=True):
         slack = max(0.0, BESIDE_CHART - sum(needed)) / len(needed)
         return [width + slack for width in needed]
 
-    def at_most(self, count: int) -> "Table":
+    def at_most(self, count: int) -> "DataTable":
         if len(self.rows) <= count:
             return self
         kept = spaced_with(len(self.rows), count, self.best)
-        return Table(
+        return DataTable(
             self.columns, [self.rows[at] for at in kept], None if self.best is None else kept.index(self.best)
         )
 
@@ -52,12 +52,12 @@ def spaced_with(count: int, most: int, wanted: int | None) -> list[int]:
     return kept
 
 
-def size_table(curve: SizeReading, digits: Digits) -> Table:
+def size_table(curve: SizeReading, digits: Digits) -> DataTable:
     heads = [size_text(curve, point.x) for point in curve.points]
     return _folds_table(curve, "Share" if curve.sizes_are_shares else "Rows", heads, digits, None)
 
 
-def parameter_table(curve: ParameterReading, digits: Digits) -> Table:
+def parameter_table(curve: ParameterReading, digits: Digits) -> DataTable:
     values = [point.x for point in curve.points]
     best = values.index(curve.best.x) if curve.best else None
     heads = [shortened(value_text(value), 48) for value in values]
@@ -75,7 +75,7 @@ def log_steps(curve: IterationReading, most: int) -> list[float]:
     return [float(read.x[at]) for at in spaced_with(len(read.x), most, best)]
 
 
-def log_table(curve: IterationReading, digits: Digits, steps: Sequence[float]) -> Table:
+def log_table(curve: IterationReading, digits: Digits, steps: Sequence[float]) -> DataTable:
     columns = {capitalised(curve.x_name): [whole(step) for step in steps]}
     if curve.train and len(curve.train.x):
         own = SignificantDigits(4) if curve.train_metric else digits
@@ -83,12 +83,12 @@ def log_table(curve: IterationReading, digits: Digits, steps: Sequence[float]) -
     if curve.val and len(curve.val.x):
         columns["Validation"] = _values_at(curve.val, steps, digits)
     best = steps.index(curve.best.x) if curve.best else None
-    return Table(list(columns), list(zip(*columns.values(), strict=True)), best)
+    return DataTable(list(columns), list(zip(*columns.values(), strict=True)), best)
 
 
 def _folds_table(
     curve: SizeReading | ParameterReading, title: str, heads: list[str], digits: Digits, best: int | None
-) -> Table:
+) -> DataTable:
     points: Sequence[Point[Any]] = curve.points
     columns = {title: heads}
     if any(point.train for point in points):
@@ -99,7 +99,7 @@ def _folds_table(
         columns["Gap"] = [digits.stat(point.gap) for point in points]
     if len({point.folds for point in points}) > 1:
         columns["Folds"] = [str(point.folds) for point in points]
-    return Table(list(columns), list(zip(*columns.values(), strict=True)), best)
+    return DataTable(list(columns), list(zip(*columns.values(), strict=True)), best)
 
 
 def _training_title(metric: str | None) -> str:

@@ -17,7 +17,7 @@ from lcreport.base.errors import InputError, SettingsError
 from lcreport.base.progress import tracked
 from lcreport.base.version import METHOD, VERSION
 from lcreport.core.curves import fields_of
-from lcreport.core.report import Baseline, Model, Profile, Report, Style, Tool, content_id
+from lcreport.core.report import Baseline, Model, Profile, StoredReport, Style, Tool, content_id
 from lcreport.core.settings import ModelSettings, Settings, parse_settings, shown_setting
 from lcreport.pipeline.gather import Entry, Input, gather
 from lcreport.pipeline.project import FILE_NAME, Project, load_project, project_file
@@ -32,7 +32,7 @@ _RECORD = ("data_version", "code_commit", "split_method", "preparer", "reviewer"
 class Built(Struct, frozen=True):
     """A report, and what its outputs need that is never stored because it holds paths."""
 
-    report: Report
+    report: StoredReport
     settings: Settings
     inputs: tuple[Path, ...]  # never to be written over
     files: tuple[SourceFile, ...] = ()
@@ -53,7 +53,7 @@ def build(inputs: Sequence[Input], given: Mapping[str, Any]) -> Built:
     ):
         only = inputs[0]
         stored = saved.load(only) if isinstance(only, Path) and saved.is_saved_report(only) else only
-        if isinstance(stored, Report):
+        if isinstance(stored, StoredReport):
             return Built(_restyled(stored, settings, chosen), settings, named)
 
     gathered = gather(inputs, project, given)
@@ -71,7 +71,7 @@ def build(inputs: Sequence[Input], given: Mapping[str, Any]) -> Built:
         path, earlier = found
         named += (path,)
         models, baseline = _against(earlier, models)
-    report = Report(
+    report = StoredReport(
         title=DEFAULT_TITLE,
         date=date,
         tool=Tool(version=VERSION, method=METHOD),
@@ -118,7 +118,7 @@ def _model(entry: Entry, scope: Scope) -> Model:
     return replace(model, problems=(*entry.problems, *problems), missing=tuple(filter(None, entry.missing)))
 
 
-def _restyled(report: Report, settings: Settings, chosen: Mapping[str, Any]) -> Report:
+def _restyled(report: StoredReport, settings: Settings, chosen: Mapping[str, Any]) -> StoredReport:
     """Apply the settings that change no result. A stored report that they leave alone keeps its id."""
 
     def set_among(*keys: str) -> dict[str, Any]:
@@ -133,10 +133,10 @@ def _restyled(report: Report, settings: Settings, chosen: Mapping[str, Any]) -> 
     return report if report.id and restyled == report else replace(restyled, id=content_id(restyled))
 
 
-def _find_baseline(path: Path, date: datetime.date) -> tuple[Path, Report] | None:
+def _find_baseline(path: Path, date: datetime.date) -> tuple[Path, StoredReport] | None:
     if not path.is_dir():
         return path, saved.load(path)
-    latest: tuple[Path, Report] | None = None
+    latest: tuple[Path, StoredReport] | None = None
     for file in saved.reports_in(path):
         with suppress(saved.NotAReport):
             report = saved.load(file)
@@ -145,7 +145,7 @@ def _find_baseline(path: Path, date: datetime.date) -> tuple[Path, Report] | Non
     return latest
 
 
-def _against(earlier: Report, models: Sequence[Model]) -> tuple[list[Model], Baseline]:
+def _against(earlier: StoredReport, models: Sequence[Model]) -> tuple[list[Model], Baseline]:
     then = {model.name: model for model in earlier.models}
     changed = []
     for model in models:

@@ -10,15 +10,15 @@ from msgspec import Struct
 from lcreport import readers
 from lcreport.base import limits
 from lcreport.base.errors import InputError, SettingsError
-from lcreport.core.curves import Absent, Curve, ParameterCurve, Source, fields_of
+from lcreport.core.curves import Absent, MeasuredCurve, ParameterCurve, Source, fields_of
 from lcreport.core.metrics import identify
-from lcreport.core.report import Profile, Report
+from lcreport.core.report import Profile, StoredReport
 from lcreport.core.settings import Rules, parse_settings
 from lcreport.pipeline.project import DeclaredModel, Project
-from lcreport.readers import Found, SourceFile
+from lcreport.readers import InputContents, SourceFile
 from lcreport.store import saved
 
-Input: TypeAlias = Path | Found | Report
+Input: TypeAlias = Path | InputContents | StoredReport
 
 UNNAMED = "Model"
 _READER_SETTINGS = ("metric", "folds", "column", "keep_attempts")
@@ -29,7 +29,7 @@ class Entry(Struct):
 
     profile: Profile
     settings: dict[str, Any] = {}  # its own, from the project file or a saved report
-    curves: list[Curve] = []
+    curves: list[MeasuredCurve] = []
     problems: list[str] = []
     missing: list[str] = []
 
@@ -49,7 +49,7 @@ class Gathered:
             self.entries[name] = Entry(Profile(name=name))
         return self.entries[name]
 
-    def add(self, curves: Iterable[Curve], absent: Iterable[Absent], name: str | None = None) -> None:
+    def add(self, curves: Iterable[MeasuredCurve], absent: Iterable[Absent], name: str | None = None) -> None:
         """Curves of one name are one model. `name` claims the absent ones for a declared model."""
         for curve in curves:
             stem = curve.name or UNNAMED
@@ -61,7 +61,7 @@ class Gathered:
             entry = self.entry(name or gap.name or UNNAMED)
             (entry.problems if gap.state == "error" else entry.missing).append(gap.message)
 
-    def record(self, found: Found) -> Found:
+    def record(self, found: InputContents) -> InputContents:
         for file in found.sources:
             self.sources[file.name] = Source(file.name, file.sha256)
             self.files[file.name] = file
@@ -73,14 +73,14 @@ class Gathered:
         return found
 
 
-def _holds_rival(entry: Entry, curve: Curve) -> bool:
+def _holds_rival(entry: Entry, curve: MeasuredCurve) -> bool:
     """A second curve of the same thing is another model, as is any second curve without a name."""
     return any(
         other != curve and (not curve.name or _subject(other) == _subject(curve)) for other in entry.curves
     )
 
 
-def _subject(curve: Curve) -> tuple[str | None, ...]:
+def _subject(curve: MeasuredCurve) -> tuple[str | None, ...]:
     return (
         curve.kind,
         identify(curve.metric).name,
@@ -96,9 +96,9 @@ def gather(inputs: Sequence[Input], project: Project | None, given: Mapping[str,
     paths = [item for item in inputs if isinstance(item, Path) and item not in reports]
     settings = parse_settings({**(project.settings if project else {}), **given})
     for item in [*([readers.read(paths, settings)] if paths else []), *inputs]:
-        if isinstance(item, Found):
+        if isinstance(item, InputContents):
             gathered.add(gathered.record(item).curves, item.absent)
-        elif isinstance(item, Report):
+        elif isinstance(item, StoredReport):
             _add_report(gathered, item)
         elif item in reports:
             try:
@@ -110,7 +110,7 @@ def gather(inputs: Sequence[Input], project: Project | None, given: Mapping[str,
     return gathered
 
 
-def _add_report(gathered: Gathered, report: Report) -> None:
+def _add_report(gathered: Gathered, report: StoredReport) -> None:
     for model in report.models:
         name = model.name
         if name in gathered.entries:
@@ -129,7 +129,7 @@ class _ProjectReader:
         self.project = project
         self.given = given
         self.gathered = gathered
-        self.cache: dict[str, Found] = {}  # many models may share one file
+        self.cache: dict[str, InputContents] = {}  # many models may share one file
 
     def read(self) -> None:
         for model in self.project.models:
@@ -146,7 +146,7 @@ class _ProjectReader:
                 [*found.absent, *(Absent(Path(pattern).name, "pending", text) for text in missing)],
             )
 
-    def _is_taken(self, curve: Curve, claimed: set[str]) -> bool:
+    def _is_taken(self, curve: MeasuredCurve, claimed: set[str]) -> bool:
         """A curve that a declared model has under its own name does not appear a second time."""
         return not claimed.isdisjoint(curve.sources) and any(
             (curve.kind, curve.name, curve.sources) == (other.kind, other.name, other.sources)
@@ -154,7 +154,7 @@ class _ProjectReader:
             for other in entry.curves
         )
 
-    def _find(self, patterns: Sequence[str], own: Mapping[str, Any], missing: list[str]) -> Found:
+    def _find(self, patterns: Sequence[str], own: Mapping[str, Any], missing: list[str]) -> InputContents:
         paths = []
         for pattern in patterns:
             matches = self.project.matches(pattern)
@@ -170,7 +170,7 @@ class _ProjectReader:
             self.cache[key] = self.gathered.record(found)
         return self.cache[key]
 
-    def _claim(self, model: DeclaredModel, found: Found, entry: Entry) -> None:
+    def _claim(self, model: DeclaredModel, found: InputContents, entry: Entry) -> None:
         """A model takes all that its files hold, or its own part of a file that holds several models."""
         name = model.profile.name
         others = {other.profile.name.casefold() for other in self.project.models} - {name.casefold()}

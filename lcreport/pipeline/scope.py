@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from lcreport.arrange.orient import is_share, metric_of, orient
 from lcreport.base.errors import SettingsError
-from lcreport.core.curves import Curve, fields_of
+from lcreport.core.curves import MeasuredCurve, fields_of
 from lcreport.core.metrics import Metric, identify, same_metric
 from lcreport.core.settings import ModelSettings, Rules, parse_settings
 from lcreport.pipeline.gather import Entry
@@ -55,7 +55,7 @@ class Scope:
                 f"No curve is in the metric '{asked}'. Without it, they show {', '.join(found[:8])}."
             )
 
-    def apply(self, entry: Entry) -> tuple[list[Curve], Rules, list[str]]:
+    def apply(self, entry: Entry) -> tuple[list[MeasuredCurve], Rules, list[str]]:
         """An entry's oriented curves, size curves first; its rules; and what is wrong with its settings."""
         curves = sorted(entry.curves, key=lambda curve: _KIND_ORDER[curve.kind])
         metrics = [self._metric(entry, curve) for curve in curves]
@@ -83,7 +83,7 @@ class Scope:
     def _asked(self, entry: Entry) -> str | None:
         return entry.settings.get("metric") or self.metric
 
-    def _metric(self, entry: Entry, curve: Curve) -> Metric:
+    def _metric(self, entry: Entry, curve: MeasuredCurve) -> Metric:
         return metric_of(curve, self._asked(entry))
 
     def _layer(

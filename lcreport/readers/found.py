@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lcreport.base.errors import InputError
-from lcreport.core.curves import Absent, Curve
+from lcreport.core.curves import Absent, MeasuredCurve
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class SourceFile:
 
 
 @dataclass
-class Found:
-    curves: list[Curve] = field(default_factory=list)
+class InputContents:
+    curves: list[MeasuredCurve] = field(default_factory=list)
     absent: list[Absent] = field(default_factory=list)
     sources: list[SourceFile] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # name, reason

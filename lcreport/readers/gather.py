@@ -9,13 +9,13 @@ from typing import Any
 
 from lcreport.base import limits
 from lcreport.base.progress import tracked
-from lcreport.core.curves import Absent, Curve
+from lcreport.core.curves import Absent, MeasuredCurve
 from lcreport.core.settings import ModelSettings
 from lcreport.readers import formats
 from lcreport.readers.files import names
-from lcreport.readers.files.listing import Input, absolute, base_name, is_folder, list_inputs
-from lcreport.readers.files.opened import Source
-from lcreport.readers.found import Found, NoCurve, SourceFile, Unreadable
+from lcreport.readers.files.listing import ListedFile, absolute, base_name, is_folder, list_inputs
+from lcreport.readers.files.opened import OpenFile
+from lcreport.readers.found import InputContents, NoCurve, SourceFile, Unreadable
 from lcreport.readers.headings.meaning import key_of
 from lcreport.readers.phrases import joined_name
 from lcreport.readers.request import Request
@@ -29,7 +29,7 @@ from lcreport.readers.tables.table import Table
 _TOO_MANY = f"over {limits.MODELS:,} models, the limit. Report on fewer at a time."
 
 
-def read(paths: Sequence[Path], settings: ModelSettings, *, root: Path | None = None) -> Found:
+def read(paths: Sequence[Path], settings: ModelSettings, *, root: Path | None = None) -> InputContents:
     """Read files, folders and "-". A bad input becomes an `Absent`, and the others are still read.
 
     Source names are relative to `root` where they lie under it.
@@ -49,7 +49,7 @@ def read(paths: Sequence[Path], settings: ModelSettings, *, root: Path | None = 
     return found
 
 
-def read_object(data: Any, settings: ModelSettings, name: str = "") -> Found:
+def read_object(data: Any, settings: ModelSettings, name: str = "") -> InputContents:
     """Read a data frame, dicts and lists, a Keras History, or a booster's evaluation results."""
     from lcreport.readers.formats.objects import items_of
 
@@ -74,15 +74,15 @@ def _os_cause(error: OSError) -> str:
     return f"it cannot be read: {error.strerror or 'input error'}. Check the path and its permissions."
 
 
-def _source(item: Input, request: Request) -> Source:
+def _source(item: ListedFile, request: Request) -> OpenFile:
     if item.path is None:
-        return Source(
+        return OpenFile(
             item.name, None, request, sys.stdin.buffer.read(limits.FILE_BYTES + 1) if sys.stdin else b""
         )
     if item.searched or item.path.is_file():
-        return Source(item.name, item.path, request)
+        return OpenFile(item.name, item.path, request)
     with item.path.open("rb") as pipe:  # which can be read only once
-        return Source(item.name, None, request, pipe.read(limits.FILE_BYTES + 1))
+        return OpenFile(item.name, None, request, pipe.read(limits.FILE_BYTES + 1))
 
 
 class _Reading:
@@ -90,13 +90,13 @@ class _Reading:
 
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.found = Found()
-        self.curves: list[tuple[Curve, Origin]] = []
+        self.found = InputContents()
+        self.curves: list[tuple[MeasuredCurve, Origin]] = []
         self.logs: list[tuple[Log, Origin]] = []
         self.records: dict[str, SourceFile] = {}
         self.used: set[str] = set()  # the files that gave a curve, a state or an error
 
-    def add_file(self, item: Input, position: int) -> None:
+    def add_file(self, item: ListedFile, position: int) -> None:
         if item.passed:
             self.found.skipped.append((item.name, item.passed))
             return
@@ -121,7 +121,7 @@ class _Reading:
 
     def add_items(self, items: Iterable[formats.Item], origin: Origin) -> None:
         """Add what one input holds. A part that is no curve matters only if no part is one."""
-        results: list[Curve | Log | Absent] = []
+        results: list[MeasuredCurve | Log | Absent] = []
         errors: list[tuple[str, Unreadable]] = []
         items = list(items)
         if len({item.facts.name for item in items if isinstance(item, Table)}) > limits.MODELS:
@@ -151,7 +151,7 @@ class _Reading:
             else:
                 self.curves.append((result, origin))
 
-    def _interpret(self, table: Table) -> Sequence[Curve | Log | Absent]:
+    def _interpret(self, table: Table) -> Sequence[MeasuredCurve | Log | Absent]:
         if not any(map(len, table.columns.values())) and not table.facts.declared:
             raise NoCurve("there are no rows under the header. Try again when the first result is saved.")
         layout = Layout(table, self.request)
@@ -192,7 +192,7 @@ class _Reading:
             if not (isinstance(failure, NoCurve) and fruitful.intersection(origin.sources)):
                 self.fail(origin, failure, name)
 
-    def finish(self) -> Found:
+    def finish(self) -> InputContents:
         if self.logs:
             self._choose_curves()
         kept, copies = without_copies(self.curves)

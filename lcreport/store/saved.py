@@ -16,7 +16,7 @@ from lcreport.base import limits
 from lcreport.base.errors import InputError, OutputError
 from lcreport.base.version import FORMAT
 from lcreport.core import codec
-from lcreport.core.report import ID_DIGITS, Report
+from lcreport.core.report import ID_DIGITS, StoredReport
 from lcreport.store.soundness import flaws, wild_number
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def is_saved_report(path: Path) -> bool:
         return False
 
 
-def load(path: Path) -> Report:
+def load(path: Path) -> StoredReport:
     return parse(stored_json(path), path.name)
 
 
@@ -91,7 +91,7 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path.name}: cannot be read: {error.strerror}.") from None
 
 
-def stored_form(report: Report) -> bytes:
+def stored_form(report: StoredReport) -> bytes:
     """The JSON of a report. One too large to open again is not written."""
     data = codec.encode(report) + b"\n"
     if len(data) > limits.UNPACKED_BYTES:
@@ -114,7 +114,7 @@ def id_of(stored: dict[str, Any]) -> str:
     return codec.digest(stored | {"id": ""})[:ID_DIGITS]
 
 
-def parse(data: bytes, name: str) -> Report:
+def parse(data: bytes, name: str) -> StoredReport:
     try:
         stored = decoded(data)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -127,7 +127,7 @@ def parse(data: bytes, name: str) -> Report:
             f"format {FORMAT}. Upgrade lcreport to open it."
         )
     try:
-        report = codec.convert(stored, Report)
+        report = codec.convert(stored, StoredReport)
     except InputError as error:
         raise Damaged(f"{name}: the report is damaged. {error}.") from None
     if flaw := next(flaws(report), None):

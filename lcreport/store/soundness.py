@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from lcreport.base import limits
-from lcreport.core.curves import Curve, IterationCurve, ParameterCurve, SizeCurve
+from lcreport.core.curves import IterationCurve, MeasuredCurve, ParameterCurve, SizeCurve
 from lcreport.core.readings import IterationReading, Reading, SizeReading
-from lcreport.core.report import Model, Report
+from lcreport.core.report import Model, StoredReport
 
 
-def flaws(report: Report) -> Iterator[str]:
+def flaws(report: StoredReport) -> Iterator[str]:
     if len(report.models) > limits.MODELS:
         yield f"it has more than {limits.MODELS:,} models"
     for model in report.models:
@@ -42,7 +42,7 @@ def flaws(report: Report) -> Iterator[str]:
             yield f"the comparison of {comparison.metric} names curves that the report does not have"
 
 
-def curve_flaws(curve: Curve) -> Iterator[str]:
+def curve_flaws(curve: MeasuredCurve) -> Iterator[str]:
     """What cleaning would not have let through."""
     if isinstance(curve, SizeCurve) and not _rises([0.0, *(point.x for point in curve.points)]):
         yield "its sizes are not positive and rising"

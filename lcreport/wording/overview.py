@@ -4,7 +4,7 @@ from collections import Counter
 
 from lcreport.analysis.model.triage import Failure, needs_decision
 from lcreport.base.english import counted, listed
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.wording.numbers import long_date
 from lcreport.wording.text import capitalised
 
@@ -18,7 +18,7 @@ _FAILURES = {
 }
 
 
-def headline(report: Report) -> str:
+def headline(report: StoredReport) -> str:
     states = Counter(model.state for model in report.models)
     targeted = [model for model in report.models if model.target_status]
     met = sum(model.target_status == "met" for model in targeted)
@@ -40,7 +40,7 @@ def headline(report: Report) -> str:
     return capitalised(", ".join(parts) or "no models") + "."
 
 
-def since(report: Report) -> str | None:
+def since(report: StoredReport) -> str | None:
     if report.baseline is None:
         return None
     counts: Counter[str] = Counter(model.change.status for model in report.models if model.change)

@@ -7,13 +7,13 @@ from lcreport.analysis.parameter import read_parameter
 from lcreport.analysis.size.reading import read_size
 from lcreport.analysis.training.reading import read_iteration
 from lcreport.core import codec
-from lcreport.core.curves import Curve, IterationCurve, SizeCurve, fields_of
+from lcreport.core.curves import IterationCurve, MeasuredCurve, SizeCurve, fields_of
 from lcreport.core.readings import IterationReading, Reading, Verdict
 from lcreport.core.report import Model, Profile
 from lcreport.core.settings import Rules
 
 
-def judge(profile: Profile, curves: Sequence[Curve], rules: Rules) -> Model:
+def judge(profile: Profile, curves: Sequence[MeasuredCurve], rules: Rules) -> Model:
     """Judge a model that has at least one oriented curve."""
     readings = [read_curve(curve, rules) for curve in curves]
     lead = min(readings, key=_claim_to_lead)
@@ -33,7 +33,7 @@ def judge(profile: Profile, curves: Sequence[Curve], rules: Rules) -> Model:
     )
 
 
-def read_curve(curve: Curve, rules: Rules) -> Reading:
+def read_curve(curve: MeasuredCurve, rules: Rules) -> Reading:
     if isinstance(curve, SizeCurve):
         return read_size(curve, rules)
     return read_iteration(curve, rules) if isinstance(curve, IterationCurve) else read_parameter(curve, rules)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from lcreport.core.readings import Verdict
-from lcreport.core.report import Model, NextStep, Report
+from lcreport.core.report import Model, NextStep, StoredReport
 from lcreport.core.settings import Gate
 
 DEFAULT_GATE: tuple[Gate, ...] = ("missed", "diverged", "pending", "worse")
@@ -26,7 +26,7 @@ def needs_decision(model: Model) -> bool:
     return has_lever or model.target_status == "missed" or is_worse(model)
 
 
-def by_urgency(report: Report) -> list[int]:
+def by_urgency(report: StoredReport) -> list[int]:
     """Positions of the models: decisions first, then open questions, then what is fine or absent."""
 
     def urgency(index: int) -> tuple[int, ...]:
@@ -42,7 +42,7 @@ def by_urgency(report: Report) -> list[int]:
     return sorted(range(len(report.models)), key=urgency)
 
 
-def failures(report: Report, fail_on: Collection[Gate]) -> list[Failure]:
+def failures(report: StoredReport, fail_on: Collection[Gate]) -> list[Failure]:
     found = [Failure(model.name, condition) for model in report.models for condition in _conditions(model)]
     found += [Failure(name, "gone") for name in (report.baseline.gone if report.baseline else ())]
     return [failure for failure in found if failure.condition in fail_on]

@@ -63,7 +63,7 @@ def _clears(measure: Measure | None, threshold: float = 0.0) -> bool:
 
 
 @dataclass(frozen=True)
-class _Track:
+class _Smoothed:
     """The finite values of one series, with their trend and direction."""
 
     side: Side
@@ -129,10 +129,10 @@ def read_iteration(curve: IterationCurve, rules: Rules) -> IterationReading:
     )
 
 
-def _track(side: Side, series: Series | None, sign: int) -> _Track | None:
+def _track(side: Side, series: Series | None, sign: int) -> _Smoothed | None:
     if series is None or not len((values := series.finite()).x):
         return None
-    return _Track(side, values, fit_trend(values), sign)
+    return _Smoothed(side, values, fit_trend(values), sign)
 
 
 def _train_sign(curve: IterationCurve) -> int:
@@ -145,7 +145,7 @@ def _train_sign(curve: IterationCurve) -> int:
     return 1 if higher else -1
 
 
-def _divergence(curve: IterationCurve, train: _Track | None, val: _Track | None) -> Divergence | None:
+def _divergence(curve: IterationCurve, train: _Smoothed | None, val: _Smoothed | None) -> Divergence | None:
     lost = [ends_not_finite(curve.train, "train")] if curve.train else []
     if curve.val and (val or not train):  # beside sound training, validation that is all NaN was never run
         lost.append(ends_not_finite(curve.val, "val"))
@@ -161,7 +161,7 @@ def _divergence(curve: IterationCurve, train: _Track | None, val: _Track | None)
     return min(found, key=lambda divergence: divergence.x, default=None)
 
 
-def _threshold(read: _Track, tolerance: float) -> float:
+def _threshold(read: _Smoothed, tolerance: float) -> float:
     """The smallest change that counts: a hundredth of the run's progress, held near the tolerance.
 
     At the lower limit's pace over the tail, training as long again would gain one tolerance. Progress
@@ -172,7 +172,7 @@ def _threshold(read: _Track, tolerance: float) -> float:
     return min(max(PROGRESS_SHARE * progress, TAIL_SHARE * tolerance), 2 * tolerance)
 
 
-def _smoothed_best(read: _Track, raw_best: float) -> float:
+def _smoothed_best(read: _Smoothed, raw_best: float) -> float:
     """The step that is best even at the cautious end of its standard error."""
     trend = read.trend
     scores, errors = read.sign * trend.y, trend.se()
@@ -185,7 +185,7 @@ def _smoothed_best(read: _Track, raw_best: float) -> float:
 
 
 def _evidence(
-    read: _Track, train: _Track | None, turn: float, threshold: float, sigma: float
+    read: _Smoothed, train: _Smoothed | None, turn: float, threshold: float, sigma: float
 ) -> IterationEvidence:
     steps = read.values.x
     end = float(steps[-1])
@@ -210,7 +210,7 @@ def _verdict(evidence: IterationEvidence) -> Verdict:
     return Verdict.STILL_IMPROVING if improving(evidence) else Verdict.PLATEAUED
 
 
-def _is_firm(evidence: IterationEvidence, verdict: Verdict, read: _Track) -> bool:
+def _is_firm(evidence: IterationEvidence, verdict: Verdict, read: _Smoothed) -> bool:
     gain = evidence.val_gain or evidence.train_gain
     hidden = max(evidence.threshold, FIRM_PLATEAU_NOISE * float(np.ptp(read.trend.y)))
     if verdict is Verdict.PLATEAUED and gain and beyond(gain.noise or 0.0, hidden):
@@ -227,7 +227,7 @@ def _stricter(evidence: IterationEvidence, factor: float) -> IterationEvidence:
     return replace(evidence, threshold=factor * evidence.threshold, **measures)
 
 
-def _early_stop(curve: IterationCurve, val: _Track, patience: int) -> EarlyStop | None:
+def _early_stop(curve: IterationCurve, val: _Smoothed, patience: int) -> EarlyStop | None:
     """Replay early stopping on the raw evaluations. Only a strictly better value resets the wait."""
     scores = val.sign * val.values.y
     records = np.flatnonzero(np.concatenate([[True], scores[1:] > np.maximum.accumulate(scores)[:-1]]))
@@ -243,14 +243,14 @@ def _early_stop(curve: IterationCurve, val: _Track, patience: int) -> EarlyStop 
     return EarlyStop(stop, _mark(val.values, kept), float((end - stop) / (end - start)))
 
 
-def _noise_about(track: _Track, index: int, sigma: float) -> float | None:
+def _noise_about(track: _Smoothed, index: int, sigma: float) -> float | None:
     values = track.values.y
     if len(values) < SMOOTHED_FROM:
         return None
     return sigma * scatter(values[max(0, index - NEIGHBOURS) : index + NEIGHBOURS + 1])
 
 
-def _final_level(track: _Track, sigma: float) -> Measure:
+def _final_level(track: _Smoothed, sigma: float) -> Measure:
     noise = sigma * float(track.trend.se()[-1]) if len(track.values.x) >= SMOOTHED_FROM else None
     return Measure(float(track.trend.y[-1]), noise)
 

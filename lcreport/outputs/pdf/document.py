@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Sequence
 
 from lcreport.base.errors import OutputError
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.outputs.pdf.typesetting import Attached, typeset
 from lcreport.pages.review import review_page
 from lcreport.pages.theme import Theme
@@ -17,7 +17,7 @@ CSS_ATTACHMENT = "style.css"
 SOURCE_PREFIX = "source-"
 
 
-def pdf_of(report: Report, theme: Theme, sources: Sequence[SourceFile] = ()) -> bytes:
+def pdf_of(report: StoredReport, theme: Theme, sources: Sequence[SourceFile] = ()) -> bytes:
     attached = [Attached(REPORT_ATTACHMENT, stored_form(report), "Data", "The measurements and results")]
     # With these, `verify` can set the same pages again.
     if theme.logo:

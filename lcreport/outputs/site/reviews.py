@@ -6,12 +6,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from lcreport.base.errors import InputError
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.store import saved
 
 
 class Review(Struct):
-    report: Report
+    report: StoredReport
     json: bytes  # as it was stored
     pdf: Path | None = None
 

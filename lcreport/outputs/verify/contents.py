@@ -16,7 +16,7 @@ from lcreport.base.version import METHOD
 from lcreport.core import codec
 from lcreport.core.curves import Point, Stat
 from lcreport.core.readings import IterationReading, Reading
-from lcreport.core.report import Model, Report
+from lcreport.core.report import Model, StoredReport
 from lcreport.outputs.verify.findings import Check
 from lcreport.store import saved
 from lcreport.wording.labels import KINDS
@@ -26,7 +26,7 @@ RELATIVE_ERROR = 1e-6
 TOLERANCE_SHARE = 1e-7
 
 
-def check_id(stored: dict[str, Any], report: Report) -> Check:
+def check_id(stored: dict[str, Any], report: StoredReport) -> Check:
     found = saved.id_of(stored)
     return Check("the report id", [f"The content gives {found}, not {report.id}."] * (found != report.id))
 
@@ -48,7 +48,7 @@ def check_hashes(stored: dict[str, Any]) -> Check:
     return Check(f"the hashes of {counted(count, 'curve')}", differences)
 
 
-def check_results(report: Report) -> Check:
+def check_results(report: StoredReport) -> Check:
     subject = "every result, recomputed from the stored measurements"
     if report.tool.method != METHOD:
         reason = f"it used method {report.tool.method} and this is method {METHOD}. Use lcreport {report.tool.version}"

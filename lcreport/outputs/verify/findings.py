@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lcreport.base.version import VERSION
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.wording.numbers import long_date
 from lcreport.wording.text import one_line
 
@@ -18,7 +18,7 @@ class Check(NamedTuple):
 
 
 class Verification(NamedTuple):
-    report: Report | None
+    report: StoredReport | None
     checks: Sequence[Check]
 
     @property

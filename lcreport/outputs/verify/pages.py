@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from lcreport.base.english import counted, listed
 from lcreport.base.errors import OutputError
 from lcreport.base.version import VERSION
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.outputs.pdf.document import CSS_ATTACHMENT, LOGO_ATTACHMENT, pdf_of
 from lcreport.outputs.pdf.finishing import OWN_TEMPLATES, PAGE_HASHES
 from lcreport.outputs.pdf.typesetting import MissingFont
@@ -33,7 +33,7 @@ class _Shown(NamedTuple):
     charts: list[tuple[list[tuple[float, float]], int]]
 
 
-def check_pages(data: bytes, name: str, report: Report, templates: Path | None) -> list[Check]:
+def check_pages(data: bytes, name: str, report: StoredReport, templates: Path | None) -> list[Check]:
     with saved.opened_pdf(data, name) as pdf:
         catalogue: Any = pdf.root_object
         recorded = [str(item) for item in catalogue.get(f"/{PAGE_HASHES}", [])]

@@ -6,13 +6,13 @@ from pathlib import Path, PurePosixPath
 
 from lcreport.base.english import counted
 from lcreport.core.curves import Source
-from lcreport.core.report import Report
+from lcreport.core.report import StoredReport
 from lcreport.outputs.pdf.document import SOURCE_PREFIX, attachment_name
 from lcreport.outputs.verify.findings import Check
 from lcreport.store import saved
 
 
-def check_originals(report: Report, folder: Path | None) -> Check:
+def check_originals(report: StoredReport, folder: Path | None) -> Check:
     subject = counted(len(report.sources), "original source file")
     if folder is None:
         return Check(subject, skipped="give their folder with --sources")
@@ -26,7 +26,7 @@ def check_originals(report: Report, folder: Path | None) -> Check:
     return Check(subject, list(filter(None, differences)))
 
 
-def check_attached(data: bytes, name: str, report: Report) -> list[Check]:
+def check_attached(data: bytes, name: str, report: StoredReport) -> list[Check]:
     recorded = {attachment_name(source.name): source for source in report.sources}
     with saved.opened_pdf(data, name) as pdf:
         files = (file for file in pdf.attachment_list if file.name.startswith(SOURCE_PREFIX))

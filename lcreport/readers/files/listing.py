@@ -12,7 +12,7 @@ STDIN = "standard input"
 
 
 @dataclass
-class Input:
+class ListedFile:
     path: Path | None  # None for standard input
     name: str
     searched: bool = False  # it was come across in a folder
@@ -31,21 +31,21 @@ def is_folder(path: Path) -> bool:
     return str(path) != "-" and os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises where access is denied)
 
 
-def list_inputs(paths: Sequence[Path], root: Path | None) -> list[Input]:
+def list_inputs(paths: Sequence[Path], root: Path | None) -> list[ListedFile]:
     """Each file once, however many paths and links lead to it."""
-    inputs: dict[str, Input] = {}
+    inputs: dict[str, ListedFile] = {}
     seen: set[str] = set()
     for given in paths:
         path = absolute(given)
         if str(given) == "-":
-            inputs["-"] = Input(None, STDIN)
+            inputs["-"] = ListedFile(None, STDIN)
         elif not is_folder(path):
-            inputs[os.path.realpath(path)] = Input(path, base_name(path))
+            inputs[os.path.realpath(path)] = ListedFile(path, base_name(path))
         else:
             for file, reason in walk(path, seen):
                 name = file.relative_to(path).as_posix() if file != path else base_name(path)
                 inputs.setdefault(
-                    f"{file}/" if reason else os.path.realpath(file), Input(file, name, True, reason)
+                    f"{file}/" if reason else os.path.realpath(file), ListedFile(file, name, True, reason)
                 )
     files = {item.path: item for item in inputs.values() if item.path}
     base = root and absolute(root)

@@ -19,7 +19,7 @@ CUT_SHORT = Note(
 
 
 @dataclass
-class Source:
+class OpenFile:
     name: str
     path: Path | None  # absolute; None for standard input
     request: Request

@@ -5,34 +5,34 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from typing import TypeAlias
 
-from lcreport.core.curves import Absent, Curve
-from lcreport.readers.files.opened import Source
+from lcreport.core.curves import Absent, MeasuredCurve
+from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.formats import mmengine, per_tag, wandb
 from lcreport.readers.found import NoCurve
 from lcreport.readers.runs.logs import Log
 from lcreport.readers.tables.table import Table
 
-Item: TypeAlias = Table | Log | Curve | Absent
+Item: TypeAlias = Table | Log | MeasuredCurve | Absent
 
 NOTHING = "no curve is found in it. It needs sizes, steps or parameter values, and scores (see --column)."
 
 
-def _is_events(source: Source) -> bool:
+def _is_events(source: OpenFile) -> bool:
     return source.path is not None and "tfevents" in source.path.name
 
 
-def _is_mlflow_metric(source: Source) -> bool:
+def _is_mlflow_metric(source: OpenFile) -> bool:
     if source.path is None or "metrics" not in source.path.parts[-6:-1] or source.suffix in _WEIGHTS:
         return False
     return bool(re.match(rb"\d{10,} \S+( -?\d+( \S+)*)?\r?(\n|$)", source.head[:300]))
 
 
-def _is_workbook(source: Source) -> bool:
+def _is_workbook(source: OpenFile) -> bool:
     packed = source.head.startswith((b"PK", b"\xd0\xcf\x11\xe0"))
     return packed and (source.suffix in (".xlsx", ".xlsm", ".xls", ".ods") or b"xl/" in source.head)
 
 
-def _is_json(source: Source) -> bool:
+def _is_json(source: OpenFile) -> bool:
     """It opens as JSON does, or a record stands among its first lines."""
     start = source.opening[:10_000]
     listed = source.suffix == ".json" and start[:1] == "["
@@ -40,7 +40,7 @@ def _is_json(source: Source) -> bool:
 
 
 # The first match wins, and only its module is imported. Contents decide where they can: extensions mislead.
-FORMATS: dict[str, Callable[[Source], bool]] = {
+FORMATS: dict[str, Callable[[OpenFile], bool]] = {
     "events": lambda source: _is_events(source) or b"\rbrain.Event:" in source.head[:64],
     "mlflow": _is_mlflow_metric,
     "mlflow_db": lambda source: source.head.startswith(b"SQLite format 3\0"),
@@ -54,7 +54,7 @@ FORMATS: dict[str, Callable[[Source], bool]] = {
 }
 
 # Tables whose meaning lies in more than their headings. Each returns nothing for a table that is not its own.
-DIALECTS: tuple[Callable[[Table, Source], list[Table]], ...] = (
+DIALECTS: tuple[Callable[[Table, OpenFile], list[Table]], ...] = (
     wandb.runs,
     per_tag.tensorboard_export,
     per_tag.catboost_errors,
@@ -66,7 +66,7 @@ _SEARCHED = re.compile(r"\.(csv|tsv|tab|txt|log|dat|jsonl?|ndjson|npz|xls[xm]?|o
 _WEIGHTS = (".pkl", ".pickle", ".joblib", ".pt", ".pth", ".ckpt")
 
 
-def parse(source: Source) -> tuple[str, Iterator[Item]]:
+def parse(source: OpenFile) -> tuple[str, Iterator[Item]]:
     """A file's format, and what it holds."""
     if source.request.searching and not (
         _SEARCHED.fullmatch(source.suffix) or _is_events(source) or _is_mlflow_metric(source)
@@ -86,7 +86,7 @@ def parse(source: Source) -> tuple[str, Iterator[Item]]:
     )
 
 
-def _in_dialect(items: Iterable[Item], source: Source) -> Iterator[Item]:
+def _in_dialect(items: Iterable[Item], source: OpenFile) -> Iterator[Item]:
     for item in items:
         tables = (dialect(item, source) for dialect in DIALECTS) if isinstance(item, Table) else ()
         yield from next(filter(None, tables), [item])

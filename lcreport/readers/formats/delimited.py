@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from lcreport.readers.files.opened import CUT_SHORT, Source, batches
+from lcreport.readers.files.opened import CUT_SHORT, OpenFile, batches
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings.meaning import is_hyperparameter
 from lcreport.readers.tables import cells, grid
@@ -17,7 +17,7 @@ from lcreport.readers.tables.table import Column, Table, stacked
 DELIMITERS = ",\t;| "
 
 
-def parse(source: Source) -> Iterator[Table]:
+def parse(source: OpenFile) -> Iterator[Table]:
     delimiter, first_rows = _sniff(source.opening)
     score, position = grid.find_header(first_rows)
     header = grid.names_of(first_rows[position]) if score else []
@@ -38,7 +38,7 @@ def parse(source: Source) -> Iterator[Table]:
         yield replace(table, notes=(*table.notes, *notes))
 
 
-def _may_hold_curve(source: Source, header: list[str], rows: list[grid.Row]) -> bool:
+def _may_hold_curve(source: OpenFile, header: list[str], rows: list[grid.Row]) -> bool:
     """Spares a folder search the reading of data sets and console logs."""
     names = header if source.is_long else [*header, *(grid.text_of(row[0]) for row in rows if row)]
     meanings = [source.request.heading(name) for name in names]
@@ -119,7 +119,7 @@ def _decimals(cell: str) -> int:
 
 
 def _read_quickly(
-    text: str, end: int, delimiter: str, header: list[str], sample: list[grid.Row], source: Source
+    text: str, end: int, delimiter: str, header: list[str], sample: list[grid.Row], source: OpenFile
 ) -> dict[str, Column] | None:
     """A long, regular log through numpy's parser. None if it needs the careful reader."""
     wanted = [

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lcreport.base.errors import missing_extra
-from lcreport.readers.files.opened import CUT_SHORT, Source
+from lcreport.readers.files.opened import CUT_SHORT, OpenFile
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.runs.logs import Log, Tag
 from lcreport.readers.runs.steps import Track
@@ -16,7 +16,7 @@ from lcreport.readers.runs.steps import Track
 _LENGTH = struct.Struct("<Q")
 
 
-def parse(source: Source) -> Iterator[Log]:
+def parse(source: OpenFile) -> Iterator[Log]:
     scalars, whole = _scalars(source.data)
     if not scalars:
         raise NoCurve("it holds no scalars. Give the run's folder.")

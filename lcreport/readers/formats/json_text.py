@@ -10,8 +10,8 @@ import msgspec
 
 from lcreport.base.errors import InputError
 from lcreport.core import codec
-from lcreport.core.curves import Absent, Curve
-from lcreport.readers.files.opened import CUT_SHORT, HEAD_BYTES, Source, batches
+from lcreport.core.curves import Absent, MeasuredCurve
+from lcreport.readers.files.opened import CUT_SHORT, HEAD_BYTES, OpenFile, batches
 from lcreport.readers.formats import catboost, huggingface
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.request import Request
@@ -26,7 +26,7 @@ _LONE_SURROGATE = re.compile(r"\\ud[89ab]\w\w(?!\\ud[c-f])|(?<!\\ud[89ab]\w\w)\\
 _TOO_DEEP = "its values are nested too deeply. Save a flatter file."
 
 
-def parse(source: Source) -> Iterator[Table | Log | Curve | Absent]:
+def parse(source: OpenFile) -> Iterator[Table | Log | MeasuredCurve | Absent]:
     keys = set(re.findall(r'"([^"\n]{1,80})"\s*:', source.opening))
     if source.request.searching and source.is_long and not _looks_like_curve(keys, source.request):
         raise NoCurve("its first keys name no score")
@@ -55,7 +55,7 @@ def parse(source: Source) -> Iterator[Table | Log | Curve | Absent]:
         raise fault(f"it is not valid JSON ({cause}). Save it again with json.dump.", error.lineno) from None
 
 
-def items_in(data: Any, request: Request) -> Iterator[Table | Log | Curve | Absent]:
+def items_in(data: Any, request: Request) -> Iterator[Table | Log | MeasuredCurve | Absent]:
     """What decoded JSON holds."""
     if isinstance(data, dict) and "lcreport_curves" in data:
         yield from _saved_curves(data)
@@ -67,11 +67,11 @@ def items_in(data: Any, request: Request) -> Iterator[Table | Log | Curve | Abse
         yield from tables_in(huggingface.curve_records(data), request)
 
 
-def _saved_curves(data: dict[str, Any]) -> list[Curve]:
+def _saved_curves(data: dict[str, Any]) -> list[MeasuredCurve]:
     if data["lcreport_curves"] != 1:
         raise Unreadable("its curves were saved by a newer lcreport. Upgrade to read them.")
     try:
-        curves: list[Curve] = codec.convert(data.get("curves"), list[Curve])
+        curves: list[MeasuredCurve] = codec.convert(data.get("curves"), list[MeasuredCurve])
         if flaw := next((flaw for curve in curves for flaw in soundness.curve_flaws(curve)), None):
             raise InputError(flaw)
         if (number := soundness.wild_number(data)) and abs(number) > 1:

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from lcreport.core.curves import Floats
-from lcreport.readers.files.opened import CUT_SHORT, Source, decode
+from lcreport.readers.files.opened import CUT_SHORT, OpenFile, decode
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.runs.logs import Log, Tag
 from lcreport.readers.runs.steps import Track
-from lcreport.readers.tables.table import Facts
+from lcreport.readers.tables.table import StatedFacts
 
 
-def parse(source: Source) -> Iterator[Log]:
+def parse(source: OpenFile) -> Iterator[Log]:
     """Lines of 'timestamp value step' in <run>/metrics/<name>."""
     run = _run_folder(source.path)
     if run is None or source.path is None:
@@ -36,7 +36,7 @@ def parse(source: Source) -> Iterator[Log]:
     tag = tag_of(source.path.relative_to(run / "metrics").as_posix(), np.array(rows).reshape(-1, 3), source)
     if len(tag.track) < 2 and source.request.searching and tag.heading.split != "val":
         raise NoCurve("it holds a single value")
-    facts = Facts(name=name or run.name[:8])
+    facts = StatedFacts(name=name or run.name[:8])
     yield Log(
         [tag], facts, (CUT_SHORT,) if cut else (), run, identity=run.name[:8], timed=True, needs_steps=True
     )
@@ -56,7 +56,7 @@ def _text(path: Path) -> str:
     return decode(path.read_bytes()) if path.is_file() and path.stat().st_size < 2**16 else ""
 
 
-def tag_of(name: str, rows: Floats, source: Source) -> Tag:
+def tag_of(name: str, rows: Floats, source: OpenFile) -> Tag:
     """From rows of time, value and step. Some versions write an old row again at the end."""
     rows = rows[np.lexsort((rows[:, 2], rows[:, 0]))]
     rows = rows[np.append(True, (rows[1:] != rows[:-1]).any(axis=1))[: len(rows)]]

@@ -8,11 +8,11 @@ from contextlib import closing
 
 import numpy as np
 
-from lcreport.readers.files.opened import Source
+from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.formats.mlflow import tag_of
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.runs.logs import Log
-from lcreport.readers.tables.table import Facts
+from lcreport.readers.tables.table import StatedFacts
 
 _RUNS = """
     SELECT run_uuid, COALESCE((SELECT value FROM tags WHERE run_uuid = runs.run_uuid AND key = 'mlflow.runName'), name)
@@ -25,7 +25,7 @@ _METRICS = """
 """
 
 
-def parse(source: Source) -> Iterator[Log]:
+def parse(source: OpenFile) -> Iterator[Log]:
     if source.path is None:
         raise Unreadable("a database cannot be piped. Give its path.")
     # Read-only still makes side files for a write-ahead log; immutable does not, but would miss one.
@@ -39,7 +39,7 @@ def parse(source: Source) -> Iterator[Log]:
         raise fault(f"the database cannot be read ({error}). Copy it again, or export CSV.") from None
 
 
-def _runs(database: sqlite3.Connection, source: Source) -> Iterator[Log]:
+def _runs(database: sqlite3.Connection, source: OpenFile) -> Iterator[Log]:
     tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
     if not {"runs", "metrics", "tags"} <= tables:
         raise NoCurve("it is a database, but not MLflow's. Export the curve as CSV.")
@@ -49,4 +49,6 @@ def _runs(database: sqlite3.Connection, source: Source) -> Iterator[Log]:
             rows[str(key)].fromlist(figures)
         tags = [tag_of(key, np.frombuffer(rows.pop(key)).reshape(-1, 3), source) for key in sorted(rows)]
         if any(len(tag.track) > 1 for tag in tags):
-            yield Log(tags, Facts(name=str(name or str(run)[:8])), identity=str(run)[:8], needs_steps=True)
+            yield Log(
+                tags, StatedFacts(name=str(name or str(run)[:8])), identity=str(run)[:8], needs_steps=True
+            )

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from lcreport.readers.files.opened import Source
+from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.tables.table import Column, Table
 
 
-def scalars(table: Table, source: Source) -> list[Table]:
+def scalars(table: Table, source: OpenFile) -> list[Table]:
     """Name the validation scores, and put those that are numbered by epoch at the step then reached."""
     if not {"loss", "step", "data_time"} <= table.columns.keys():
         return []

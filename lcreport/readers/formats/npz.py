@@ -11,7 +11,7 @@ import numpy as np
 
 from lcreport.core.curves import Absent
 from lcreport.core.metrics import identify
-from lcreport.readers.files.opened import Source, check_unpacked
+from lcreport.readers.files.opened import OpenFile, check_unpacked
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings.meaning import Heading
 from lcreport.readers.tables.documents import tables_in
@@ -22,7 +22,7 @@ DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, Valu
 _LONGEST = 5_000_000  # a longer array is weights or predictions
 
 
-def parse(source: Source) -> Iterator[Table | Absent]:
+def parse(source: OpenFile) -> Iterator[Table | Absent]:
     try:
         with zipfile.ZipFile(source.path or io.BytesIO(source.data)) as archive:
             members = {info.filename.removesuffix(".npy"): info for info in archive.infolist()}

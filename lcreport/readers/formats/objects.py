@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lcreport.base import limits
-from lcreport.core.curves import Absent, Curve
+from lcreport.core.curves import Absent, MeasuredCurve
 from lcreport.readers.formats.json_text import items_in
 from lcreport.readers.found import Unreadable
 from lcreport.readers.request import Request
@@ -14,7 +14,7 @@ from lcreport.readers.runs.logs import Log
 from lcreport.readers.tables.table import Column, Table
 
 
-def items_of(data: Any, request: Request) -> Iterator[Table | Log | Curve | Absent]:
+def items_of(data: Any, request: Request) -> Iterator[Table | Log | MeasuredCurve | Absent]:
     if hasattr(data, "columns") and hasattr(data, "to_dict"):
         yield Table(_frame_columns(data))
         return

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from lcreport.base.errors import missing_extra
-from lcreport.readers.files.opened import Source, check_unpacked
+from lcreport.readers.files.opened import OpenFile, check_unpacked
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.tables.table import Column, Table, check_size
 
 
-def parse(source: Source) -> Iterator[Table]:
+def parse(source: OpenFile) -> Iterator[Table]:
     try:
         import pyarrow
         from pyarrow.parquet import ParquetFile

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from lcreport.readers.files.names import is_generic
-from lcreport.readers.files.opened import Source
+from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.headings.meaning import heading, key_of, split_of
-from lcreport.readers.tables.table import Facts, Table
+from lcreport.readers.tables.table import StatedFacts, Table
 
 
-def tensorboard_export(table: Table, source: Source) -> list[Table]:
+def tensorboard_export(table: Table, source: OpenFile) -> list[Table]:
     """Wall time,Step,Value in run-<run>-tag-<tag>.csv, or any step,value table named for its quantity."""
     names = {name.lower(): name for name in table.columns}
     if source.path is None or names.keys() - {"wall time", "wall_time"} != {"step", "value"}:
@@ -24,7 +24,7 @@ def tensorboard_export(table: Table, source: Source) -> list[Table]:
     if split_of(last):
         run, tag = name, f"{last}/{tag}"
     columns = {"step": table.columns[names["step"]], tag: table.columns[names["value"]]}
-    facts = Facts(name="" if is_generic(run) else run)
+    facts = StatedFacts(name="" if is_generic(run) else run)
     return [replace(table, columns=columns, facts=facts, run=source.path.parent)]
 
 
@@ -42,7 +42,7 @@ def catboost_metric(name: str) -> str:
     return re.sub(r":(?!class=)[^:]*", "", name)
 
 
-def catboost_errors(table: Table, source: Source) -> list[Table]:
+def catboost_errors(table: Table, source: OpenFile) -> list[Table]:
     """learn_error.tsv and test_error.tsv, whose columns are all metrics: Quantile:alpha=0.9."""
     if source.path is None or source.path.name not in ("learn_error.tsv", "test_error.tsv"):
         return []
@@ -57,7 +57,7 @@ def catboost_errors(table: Table, source: Source) -> list[Table]:
     return [replace(table, columns=columns)]
 
 
-def dvclive(table: Table, source: Source) -> list[Table]:
+def dvclive(table: Table, source: OpenFile) -> list[Table]:
     """plots/metrics/<name>.tsv, where a slash in the name made folders."""
     if source.path is None or source.suffix != ".tsv" or "step" not in table.columns:
         return []

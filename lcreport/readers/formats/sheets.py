@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lcreport.base.errors import missing_extra
-from lcreport.readers.files.opened import Source, check_unpacked
+from lcreport.readers.files.opened import OpenFile, check_unpacked
 from lcreport.readers.formats.npz import DAMAGED
 from lcreport.readers.found import Unreadable
 from lcreport.readers.headings.meaning import heading, is_listed
@@ -16,7 +16,7 @@ from lcreport.readers.tables import grid
 from lcreport.readers.tables.table import Table, check_size
 
 
-def parse(source: Source) -> Iterator[Table]:
+def parse(source: OpenFile) -> Iterator[Table]:
     sheets = {name: rows for name, rows in _sheets(source.data).items() if grid.find_header(rows)[0] >= 1}
     scored = sum(grid.find_header(rows)[0] >= 2 for rows in sheets.values())
     for name, rows in sheets.items():

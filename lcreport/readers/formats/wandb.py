@@ -3,13 +3,13 @@
 from collections import defaultdict
 
 from lcreport.core.curves import Note
-from lcreport.readers.files.opened import Source
+from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.headings.meaning import heading
 from lcreport.readers.phrases import quoted
-from lcreport.readers.tables.table import Column, Facts, Table
+from lcreport.readers.tables.table import Column, StatedFacts, Table
 
 
-def runs(table: Table, source: Source) -> list[Table]:
+def runs(table: Table, source: OpenFile) -> list[Table]:
     axis, *others = table.columns or [""]
     twins = any(name.endswith("__MIN") for name in others)
     parts = [name.rpartition(" - ") for name in others]
@@ -29,4 +29,7 @@ def runs(table: Table, source: Source) -> list[Table]:
             found[run][metric] = table.columns[name]
     # Each chart is exported as a file, and a folder's exports are joined by run.
     folder = source.path and source.path.parent
-    return [Table(columns, Facts(name=run), table.lines, notes, run=folder) for run, columns in found.items()]
+    return [
+        Table(columns, StatedFacts(name=run), table.lines, notes, run=folder)
+        for run, columns in found.items()
+    ]

@@ -28,7 +28,7 @@ _LEAST_COVER = 0.6  # and, if it holds numbers, each of them meets this share of
 
 
 @dataclass(frozen=True)
-class Measure:
+class ScoreColumn:
     """Some rows of one column, which hold one quantity."""
 
     label: str
@@ -74,7 +74,7 @@ class Layout(Columns):
         ]
         return joined_name(*words)
 
-    def measures(self, rows: Rows, tags: Sequence[tuple[str, ...]] | None) -> Iterator[Measure]:
+    def measures(self, rows: Rows, tags: Sequence[tuple[str, ...]] | None) -> Iterator[ScoreColumn]:
         """The quantities in some rows. In a long table, `tags` say which one each row holds."""
         parts: dict[tuple[str, ...], Rows] = {(): rows}
         if tags is not None:
@@ -88,7 +88,7 @@ class Layout(Columns):
                 for source, text in zip(self.named("metric", "split"), tag, strict=False):
                     meaning = _tagged(meaning, self.request.heading(text), text, self.headings[source].role)
                     label = text if key_of(label) == "value" else f"{text}/{label}"
-                yield Measure(label, meaning, column, part)
+                yield ScoreColumn(label, meaning, column, part)
 
     def tags(self) -> list[tuple[str, ...]] | None:
         columns = self.named("metric", "split")

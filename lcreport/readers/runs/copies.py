@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from lcreport.core.curves import Curve, IterationCurve, Series
+from lcreport.core.curves import IterationCurve, MeasuredCurve, Series
 from lcreport.core.metrics import identify
 from lcreport.readers.files import names
 from lcreport.readers.runs.joining import Origin
 
 
 def without_copies(
-    curves: list[tuple[Curve, Origin]],
-) -> tuple[list[tuple[Curve, Origin]], list[tuple[str, str]]]:
+    curves: list[tuple[MeasuredCurve, Origin]],
+) -> tuple[list[tuple[MeasuredCurve, Origin]], list[tuple[str, str]]]:
     """The curves to keep, and each file set aside with the reason."""
-    kept: list[tuple[Curve, Origin]] = []
+    kept: list[tuple[MeasuredCurve, Origin]] = []
     skipped = []
     near: dict[object, list[int]] = defaultdict(list)
     for curve, origin in sorted(curves, key=_fullest_first):
@@ -38,7 +38,7 @@ def without_copies(
     return sorted(kept, key=lambda pair: (pair[1].position, order[id(pair[0])])), skipped
 
 
-def _fullest_first(pair: tuple[Curve, Origin]) -> tuple[int, ...]:
+def _fullest_first(pair: tuple[MeasuredCurve, Origin]) -> tuple[int, ...]:
     curve, origin = pair
     if not isinstance(curve, IterationCurve):
         return (-sum(point.folds + bool(point.train) + bool(point.val.scores) for point in curve.points),)
@@ -60,7 +60,7 @@ def _home(origin: Origin) -> Path | None:
     return folder
 
 
-def _neighbourhoods(curve: Curve, origin: Origin) -> Iterator[object]:
+def _neighbourhoods(curve: MeasuredCurve, origin: Origin) -> Iterator[object]:
     """Copies share a key, which keeps the comparisons few."""
     if not isinstance(curve, IterationCurve):
         yield curve.name or origin.name
@@ -71,7 +71,7 @@ def _neighbourhoods(curve: Curve, origin: Origin) -> Iterator[object]:
             yield from (f"{value:.3g}" for value in (side.y[0], side.y[-1]))
 
 
-def _is_copy(curve: Curve, origin: Origin, other: Curve, others: Origin) -> bool:
+def _is_copy(curve: MeasuredCurve, origin: Origin, other: MeasuredCurve, others: Origin) -> bool:
     if type(curve) is not type(other) or origin.sources == others.sources:
         return False
     if not isinstance(curve, IterationCurve) or not isinstance(other, IterationCurve):
@@ -88,7 +88,7 @@ def _is_copy(curve: Curve, origin: Origin, other: Curve, others: Origin) -> bool
     return related and _same_values(curve, other)
 
 
-def _same_points(curve: Curve, other: Curve) -> bool:
+def _same_points(curve: MeasuredCurve, other: MeasuredCurve) -> bool:
     assert not isinstance(curve, IterationCurve) and not isinstance(other, IterationCurve)
     metrics = [identify(c.metric) for c in (curve, other)]
     if metrics[0].name != metrics[1].name and not any(metric.generic for metric in metrics):

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.core.curves import Curve, IterationCurve
+from lcreport.core.curves import IterationCurve, MeasuredCurve
 from lcreport.core.metrics import identify
 from lcreport.readers.files import names
 from lcreport.readers.headings.meaning import FORCED, split_of
@@ -150,7 +150,7 @@ def _in_time_order(tags: list[Tag]) -> Tag:
     return changed(tags[0], track=whole[np.argsort(np.concatenate(clocks), kind="stable")])
 
 
-def named(curves: list[tuple[Curve, Origin]]) -> list[Curve]:
+def named(curves: list[tuple[MeasuredCurve, Origin]]) -> list[MeasuredCurve]:
     """Name each curve's model, so that only curves of one model share a name."""
     titles = [joined_name(curve.name or origin.name, origin.suffix) for curve, origin in curves]
     clashes = defaultdict(list)

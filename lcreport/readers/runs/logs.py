@@ -14,9 +14,9 @@ from lcreport.core.metrics import same_metric
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings.meaning import FORCED, Heading, heading, is_hyperparameter, split_of, words_of
 from lcreport.readers.phrases import joined_name, listed, quoted
-from lcreport.readers.roles.layout import Layout, Measure
+from lcreport.readers.roles.layout import Layout, ScoreColumn
 from lcreport.readers.runs.steps import Track
-from lcreport.readers.tables.table import Facts
+from lcreport.readers.tables.table import StatedFacts
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Log:
     """A run, or the part of it that one file holds."""
 
     tags: list[Tag]
-    facts: Facts = field(default_factory=Facts)
+    facts: StatedFacts = field(default_factory=StatedFacts)
     notes: tuple[Note, ...] = ()
     run: Path | None = None  # logs that agree in this and in their name are joined
     identity: str = ""  # tells apart the runs of one file that share a name
@@ -96,7 +96,7 @@ def side_by_side(log: Log) -> list[Log]:
     return [changed(log, tags=tags, suffix=joined_name(log.suffix, run)) for run, tags in runs.items()]
 
 
-def _wanted(layout: Layout, measures: list[Measure]) -> list[Measure]:
+def _wanted(layout: Layout, measures: list[ScoreColumn]) -> list[ScoreColumn]:
     """Columns of unknown names are read only when asked for, or for want of any other."""
     known = [measure for measure in measures if measure.heading.role == "measure"]
     unknown = [measure for measure in measures if measure.heading.role == "unknown"]
@@ -113,7 +113,7 @@ def _wanted(layout: Layout, measures: list[Measure]) -> list[Measure]:
     )
 
 
-def _tag(layout: Layout, measure: Measure, rows: int) -> Tag | None:
+def _tag(layout: Layout, measure: ScoreColumn, rows: int) -> Tag | None:
     table, meaning = layout.table, measure.heading
     needed = meaning.rank == FORCED or "loss" in measure.label.lower()
     if meaning.stat != "mean" or meaning.cadence == "best":
@@ -145,7 +145,7 @@ def _tag(layout: Layout, measure: Measure, rows: int) -> Tag | None:
     return Tag(measure.label, meaning, track if logged.all() else track[logged], x_name)
 
 
-def _steps(layout: Layout, measure: Measure, y: Floats) -> tuple[Floats | None, str]:
+def _steps(layout: Layout, measure: ScoreColumn, y: Floats) -> tuple[Floats | None, str]:
     """The steps of one column's values, or None where they are only counted, and what they are called."""
     if layout.axis is None or layout.headings[layout.axis].role != "step":
         x = layout.table.numbers(layout.axis) if layout.axis else None

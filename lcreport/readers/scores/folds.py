@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from lcreport.core.curves import Note
 from lcreport.readers.found import Unreadable
 from lcreport.readers.headings.vocabulary import Role
-from lcreport.readers.roles.layout import Layout, Measure, Rows
+from lcreport.readers.roles.layout import Layout, Rows, ScoreColumn
 from lcreport.readers.scores.pairing import Pairing
 from lcreport.readers.scores.points import USUAL_FOLDS, Scores
 
@@ -66,7 +66,7 @@ class Folds:
                 f"{lead.column} is in percent and {pairing.val_sd.column} is not. Write % on both."
             )
         times, counts = (
-            self._gather([Measure(name, lead.heading, name, lead.rows) for name in names], set())
+            self._gather([ScoreColumn(name, lead.heading, name, lead.rows) for name in names], set())
             for names in self._extras
         )
         if not self._labels:
@@ -94,7 +94,7 @@ class Folds:
             saved += [scores, scores] if x in repeats else [scores]
         return saved
 
-    def _gather(self, measures: list[Measure], repeats: set[Any]) -> Points:
+    def _gather(self, measures: list[ScoreColumn], repeats: set[Any]) -> Points:
         found: Points = defaultdict(dict)
         for measure in measures:
             values, wide = self.values(measure.column), measure.heading.fold
@@ -121,7 +121,7 @@ def _first(points: Points, x: Any) -> float:
     return next(iter(points.get(x, {}).values()), math.nan)
 
 
-def _sd(measure: Measure | None, spread: float, folds: float) -> float:
+def _sd(measure: ScoreColumn | None, spread: float, folds: float) -> float:
     stat = measure.heading.stat if measure else "sd"
     if stat == "se":
         return spread * math.sqrt(folds)

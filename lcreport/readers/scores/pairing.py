@@ -7,7 +7,7 @@ from lcreport.core.curves import Note
 from lcreport.core.metrics import identify, same_metric
 from lcreport.readers.headings.meaning import FORCED, is_listed
 from lcreport.readers.phrases import listed, quoted
-from lcreport.readers.roles.layout import Measure
+from lcreport.readers.roles.layout import ScoreColumn
 
 _USUAL = ("Score", "Accuracy", "R²", "ROC AUC", "F1", "Macro F1", "RMSE", "MAE", "MSE", "Error")
 _AVERAGES = {"macro", "micro", "weighted", "binary", "samples"}
@@ -18,10 +18,10 @@ class Pairing:
     """The columns of one curve. A side is one column, or one for each fold."""
 
     metric: str
-    train: list[Measure]
-    val: list[Measure]
-    train_sd: Measure | None = None
-    val_sd: Measure | None = None
+    train: list[ScoreColumn]
+    val: list[ScoreColumn]
+    train_sd: ScoreColumn | None = None
+    val_sd: ScoreColumn | None = None
     model: str = ""
     is_main: bool = False  # in the metric that the file leads with
     train_metric: str | None = None
@@ -36,7 +36,7 @@ def unlike_note(train_metric: str, metric: str) -> Note:
     )
 
 
-def pairings(measures: list[Measure], asked: str | None, *, guess: bool) -> list[Pairing]:
+def pairings(measures: list[ScoreColumn], asked: str | None, *, guess: bool) -> list[Pairing]:
     """The curves in one model's rows. With `guess`, columns of unknown names will do for want of others."""
     known = [measure for measure in measures if measure.heading.role == "measure"]
     unknown = [measure for measure in measures if measure.heading.role == "unknown"]
@@ -68,7 +68,7 @@ def _is_known(metric: str) -> bool:
     return identify(metric).higher_is_better is not None
 
 
-def _by_metric(measures: list[Measure]) -> list[Pairing]:
+def _by_metric(measures: list[ScoreColumn]) -> list[Pairing]:
     groups = defaultdict(list)
     for measure in measures:
         groups[_key(measure.heading.name)].append(measure)
@@ -88,7 +88,7 @@ def _by_metric(measures: list[Measure]) -> list[Pairing]:
     return found
 
 
-def _side(group: list[Measure], split: str | None) -> list[Measure]:
+def _side(group: list[ScoreColumn], split: str | None) -> list[ScoreColumn]:
     means = [m for m in group if m.heading.split == split and m.heading.stat == "mean"]
     if forced := [m for m in means if m.heading.rank == FORCED]:
         return forced[:1]
@@ -97,12 +97,12 @@ def _side(group: list[Measure], split: str | None) -> list[Measure]:
     return folds or sorted(means, key=lambda m: (m.heading.rank, "mean" in m.label.lower()))[:1]
 
 
-def _spread(group: list[Measure], split: str | None) -> Measure | None:
+def _spread(group: list[ScoreColumn], split: str | None) -> ScoreColumn | None:
     spreads = [m for m in group if m.heading.split == split and m.heading.stat != "mean"]
     return min(spreads, key=lambda m: (m.heading.rank, m.heading.stat != "sd"), default=None)
 
 
-def _complete(found: list[Pairing], measures: list[Measure]) -> None:
+def _complete(found: list[Pairing], measures: list[ScoreColumn]) -> None:
     """Give the first curve the columns whose names leave out its metric, or name another."""
     first = found[0]
     taken = {_key(pairing.metric) for pairing in found}

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport.base import limits
-from lcreport.core.curves import UNNAMED_PARAMETER, Absent, Curve
+from lcreport.core.curves import UNNAMED_PARAMETER, Absent, MeasuredCurve
 from lcreport.core.metrics import identify, same_metric
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings.meaning import SHARE, STRONG, heading, is_listed
@@ -21,12 +21,12 @@ from lcreport.readers.scores.folds import Folds
 from lcreport.readers.scores.pairing import Pairing, pairings
 from lcreport.readers.scores.points import over_sizes, over_values
 from lcreport.readers.tables import cells
-from lcreport.readers.tables.table import Facts
+from lcreport.readers.tables.table import StatedFacts
 
 _YES_OR_NO = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
 
 
-def sweeps_of(layout: Layout, axis: str) -> Iterator[Curve | Absent]:
+def sweeps_of(layout: Layout, axis: str) -> Iterator[MeasuredCurve | Absent]:
     request, meaning = layout.request, layout.headings[axis]
     if request.searching and not (layout.varies(axis) or _is_first_point(layout)):
         raise NoCurve("it holds one size or value, which is a score and not a curve.")
@@ -101,7 +101,7 @@ def _number_the_folds(layout: Layout) -> None:
             layout.headings.update({name: replace(meaning, fold=number) for number, name in names.items()})
 
 
-def _curve(folds: Folds, pairing: Pairing, facts: Facts, parameter: str) -> Curve:
+def _curve(folds: Folds, pairing: Pairing, facts: StatedFacts, parameter: str) -> MeasuredCurve:
     layout = folds.layout
     metric = _metric(pairing.metric, facts.metric)
     # A target and a direction belong to one metric: the one that the file names, else its main one.
@@ -134,7 +134,7 @@ def _metric(of_columns: str, of_file: str) -> str:
     return of_file if of_file and own.generic and not contradicts else of_columns
 
 
-def _with_columns(facts: Facts, folds: Folds, rows: Rows) -> Facts:
+def _with_columns(facts: StatedFacts, folds: Folds, rows: Rows) -> StatedFacts:
     """Add the target and direction that a curve's own rows give."""
     layout = folds.layout
     for column in folds.per_row("target"):

@@ -17,21 +17,21 @@ from lcreport.readers.headings.meaning import heading, is_hyperparameter, is_lis
 from lcreport.readers.request import Request
 from lcreport.readers.tables import cells, shapes
 from lcreport.readers.tables.facts import ABOUT, card_state, facts_of, reported_error
-from lcreport.readers.tables.table import Column, Facts, Table, flatten, from_records
+from lcreport.readers.tables.table import Column, StatedFacts, Table, flatten, from_records
 
 
 @dataclass(frozen=True)
 class _Above:
     """What a value inherits from those around it."""
 
-    facts: Facts = field(default_factory=Facts)
+    facts: StatedFacts = field(default_factory=StatedFacts)
     names: tuple[str, ...] = ()
     titled: bool = False  # the last name was stated beside the values, and was not a key
     axes: dict[str, Column] = field(default_factory=dict)
     depth: int = 0
 
     @property
-    def named_facts(self) -> Facts:
+    def named_facts(self) -> StatedFacts:
         return replace(self.facts, name=", ".join(self.names))
 
 

@@ -10,12 +10,12 @@ from lcreport.core.metrics import identify
 from lcreport.readers.headings.meaning import STRONG, heading
 from lcreport.readers.phrases import without_paths
 from lcreport.readers.tables import cells
-from lcreport.readers.tables.table import Facts, Table
+from lcreport.readers.tables.table import StatedFacts, Table
 
 ABOUT = ("meta", "metadata", "config", "info", "settings", "params", "hyperparameters", "args")
 
 
-def facts_of(node: dict[str, Any], inherited: Facts) -> tuple[Facts, str]:
+def facts_of(node: dict[str, Any], inherited: StatedFacts) -> tuple[StatedFacts, str]:
     """The facts, and the name that the object gives its curves."""
     changes: dict[str, Any] = {}
     names = {}
@@ -47,7 +47,7 @@ def _target(given: dict[str, Any]) -> dict[str, Any]:
     return {"target": level, "target_label": label if isinstance(label, str) else None}
 
 
-def card_state(node: dict[str, Any], facts: Facts) -> Table | Absent | None:
+def card_state(node: dict[str, Any], facts: StatedFacts) -> Table | Absent | None:
     """What a card payload stands for when it has no points to show."""
     status = node.get("status")
     if "points" not in node and not {"title", "metric"} <= node.keys():
@@ -62,7 +62,7 @@ def card_state(node: dict[str, Any], facts: Facts) -> Table | Absent | None:
     return None
 
 
-def reported_error(node: dict[str, Any], facts: Facts) -> Absent | None:
+def reported_error(node: dict[str, Any], facts: StatedFacts) -> Absent | None:
     """A model that holds an error's text in place of a curve."""
     cause = _sentence(node.get("error"))
     if (

@@ -11,7 +11,7 @@ from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings.meaning import heading, is_hyperparameter, key_of
 from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.tables import cells
-from lcreport.readers.tables.table import Column, Facts, Table, check_size, stacked
+from lcreport.readers.tables.table import Column, StatedFacts, Table, check_size, stacked
 
 Row: TypeAlias = Sequence[Any]
 
@@ -69,7 +69,7 @@ def tables(rows: list[Row], lines: Sequence[int], usual_mark: str | None = None)
             blocks = _blocks([row[left:right] for row in rows], lines, start)
             above = [text_of(cell) for row in rows[:start][-1:] for cell in row[left:right]]
             name = next(filter(None, above), f"Table {edges.index(left) + 1}")
-            yield from (replace(table, facts=Facts(name=name)) for table in _titled(blocks, usual_mark))
+            yield from (replace(table, facts=StatedFacts(name=name)) for table in _titled(blocks, usual_mark))
     elif score:
         yield from _titled(_blocks(rows, lines, start), usual_mark)
     else:
@@ -237,4 +237,4 @@ def _titled(blocks: list[_Block], usual_mark: str | None) -> Iterator[Table]:
             notes.append(Note("several_tables", f"One of {len(groups)} tables, headed {quoted(title)}."))
         lines = [line for block in group for line in block.lines]
         columns = stacked(block.columns() for block in group)
-        yield Table(columns, Facts(name=name), lines, tuple(notes), usual_mark)
+        yield Table(columns, StatedFacts(name=name), lines, tuple(notes), usual_mark)

@@ -24,7 +24,7 @@ MOST_COLUMNS = 100_000
 MOST_CELLS = 100_000_000
 
 
-class Facts(Struct, frozen=True):
+class StatedFacts(Struct, frozen=True):
     """What a file says beside its columns."""
 
     name: str = ""
@@ -41,7 +41,7 @@ class Facts(Struct, frozen=True):
 @dataclass
 class Table:
     columns: dict[str, Column]  # arrays from a document may differ in length
-    facts: Facts = field(default_factory=Facts)
+    facts: StatedFacts = field(default_factory=StatedFacts)
     lines: Sequence[int] | None = None
     notes: tuple[Note, ...] = ()
     usual_mark: str | None = None  # the decimal mark, where no cell proves one
