@@ -10,7 +10,7 @@ from forecast_data import curve_of, load_runs
 
 from lcreport.analysis.model.changes import change_since, recall
 from lcreport.analysis.model.judge import judge
-from lcreport.core.report import Profile
+from lcreport.core.model import Profile
 from lcreport.core.settings import Rules
 
 FIRST, SECOND = slice(0, 5), slice(5, 10)

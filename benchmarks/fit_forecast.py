@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from lcreport.analysis.forecast.features import describe
 from lcreport.analysis.forecast.network import OUTPUTS, WEIGHTS_FILE, Network, Shape, ramps
-from lcreport.core.curves import Floats
 from lcreport.core.readings import MAX_HORIZON, MIN_FORECAST_SIZES
+from lcreport.core.values import Floats
 
 VIEWS_PER_RUN = {"accuracy": 100, "auc": 30, "f1": 30}
 TRUTHS = 11  # LCDB's sizes are half a doubling apart, so this reaches from 1× to 32×

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lcreport.arrange.orient import orient
-from lcreport.core.curves import Floats, Point, SizeCurve, Stat
+from lcreport.core.curves import SizeCurve
 from lcreport.core.settings import ModelSettings
+from lcreport.core.values import Floats, Point, Stat
 
 SEEDS = 5  # LCDB repeats each size over 5 outer × 5 inner seeds
 MIN_SIZES = 8

@@ -17,9 +17,10 @@ from msgspec.structs import replace
 
 from lcreport.analysis.forecast import estimate, forecast_of, outlook
 from lcreport.analysis.size.reading import FLAT_VERDICTS, read_size
-from lcreport.core.curves import Floats, SizeCurve
-from lcreport.core.readings import Verdict
+from lcreport.core.curves import SizeCurve
+from lcreport.core.results import Verdict
 from lcreport.core.settings import Rules
+from lcreport.core.values import Floats
 
 PARTS = 10
 FOLDS, OTHER_FOLDS = slice(0, 5), slice(5, 10)

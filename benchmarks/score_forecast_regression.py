@@ -26,8 +26,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 from lcreport.analysis.forecast import estimate, forecast_of
-from lcreport.core.curves import Floats
 from lcreport.core.settings import Rules
+from lcreport.core.values import Floats
 
 # R package, data set, the column to predict, and columns that would give it away.
 TABLES = [

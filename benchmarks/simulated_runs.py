@@ -17,9 +17,10 @@ import numpy as np
 
 from lcreport.analysis.training.reading import read_iteration
 from lcreport.arrange.orient import orient
-from lcreport.core.curves import Floats, IterationCurve, Series
-from lcreport.core.readings import Verdict
+from lcreport.core.results import Verdict
 from lcreport.core.settings import ModelSettings, Rules
+from lcreport.core.training import IterationCurve
+from lcreport.core.values import Floats, Series
 
 SHAPES = (
     Verdict.STILL_IMPROVING,

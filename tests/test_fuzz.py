@@ -7,12 +7,12 @@ import re
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
-from lcreport.report import Profile
-from lcreport.settings import Settings
 from support import FIVE, every_kind, sized
 
 import lcreport
-from lcreport import codec
+from lcreport.core import codec
+from lcreport.core.model import Profile
+from lcreport.core.settings import Settings
 from lcreport.outputs.site import build_site
 from lcreport.outputs.verify import verify
 from lcreport.pages.theme import Theme

@@ -57,10 +57,10 @@ def test_a_saved_report_is_judged_again_under_new_settings(tmp_path):
 
 
 def test_a_newer_format_is_refused_clearly(cli):
-    Path("new.json").write_text('{"format": 2, "tool": {"version": "9.1"}, "models": []}')
+    Path("new.json").write_text('{"format": 3, "tool": {"version": "9.1"}, "models": []}')
     for command in (["build", "new.json"], ["verify", "new.json"], ["site", "new.json", "-o", "site"]):
         result = cli(*command)
-        assert (result.code, "format 2 by lcreport 9.1" in result.err) == (2, True)
+        assert (result.code, "format 3 by lcreport 9.1" in result.err) == (2, True)
 
 
 def test_reports_are_strict_json_that_fits_the_published_schema(tmp_path):

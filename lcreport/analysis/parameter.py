@@ -1,9 +1,13 @@
 """Read scores against one hyperparameter: which value is best, and which are as good?"""
 
+from lcreport.analysis.advice import Advice, measure
+from lcreport.analysis.stats.levels import level_at
 from lcreport.analysis.stats.noise import beyond, measured, noise_of, target_status
-from lcreport.core.curves import ParameterCurve, Point, fields_of
-from lcreport.core.readings import BestValue, Measure, ParameterReading, Verdict
+from lcreport.core.curves import ParameterCurve, fields_of
+from lcreport.core.readings import BestValue, ParameterReading
+from lcreport.core.results import Level, Measure, Need, Verdict
 from lcreport.core.settings import Rules
+from lcreport.core.values import Point
 
 
 def read_parameter(curve: ParameterCurve, rules: Rules) -> ParameterReading:
@@ -24,7 +28,7 @@ def read_parameter(curve: ParameterCurve, rules: Rules) -> ParameterReading:
         verdict = Verdict.NO_CLEAR_BEST
     else:
         verdict = Verdict.BEST_AT_EDGE if best.at_edge else Verdict.BEST_INSIDE
-    level = measured(top.val.mean, rules.sigma, top.se(top.val))
+    level = measured(top.val.mean, rules.sigma, top.level_se())
     return ParameterReading(
         **fields,
         verdict=verdict,
@@ -33,6 +37,17 @@ def read_parameter(curve: ParameterCurve, rules: Rules) -> ParameterReading:
         target_status=target_status(curve, level),
         best=best,
     )
+
+
+def level_of_parameter(curve: ParameterReading, sigma: float) -> Level | None:
+    best = next((point for point in curve.points if curve.best and point.x == curve.best.x), None)
+    return level_at(curve, best) if best else None
+
+
+def advise_parameter(curve: ParameterReading, sigma: float) -> Advice:
+    if curve.verdict is Verdict.INCONCLUSIVE:
+        return measure(Need.POINTS)
+    return measure(Need.WIDER_RANGE if curve.verdict is Verdict.BEST_AT_EDGE else Need.SIZE_CURVE)
 
 
 def _shortfall(curve: ParameterCurve, top: Point[float | str], other: Point[float | str]) -> float:

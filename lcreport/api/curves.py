@@ -9,15 +9,17 @@ from msgspec.structs import replace
 
 from lcreport import pipeline, readers
 from lcreport.analysis.forecast import estimate
-from lcreport.analysis.model.judge import read_curve
+from lcreport.analysis.kinds import read_curves
 from lcreport.api.notebook import framed
+from lcreport.arrange.inputs import curves_of_object
 from lcreport.arrange.orient import metric_of, orient
 from lcreport.base.errors import InputError, SettingsError
 from lcreport.core import codec, curves
 from lcreport.core.curves import UNNAMED_PARAMETER
+from lcreport.core.kinds import MeasuredCurve, Reading
 from lcreport.core.metrics import identify, same_metric
-from lcreport.core.readings import Estimate, Reading, as_measured
-from lcreport.core.settings import ModelSettings, Rules, parse_settings
+from lcreport.core.results import Estimate
+from lcreport.core.settings import ModelSettings, Rules, Settings, parse_settings
 from lcreport.outputs.files import write_all
 
 StrPath = str | os.PathLike[str]
@@ -45,17 +47,17 @@ class AboutFolds(About, total=False):
 class Curve:
     """A measured curve. The fields of its `reading`, such as `verdict` and `points`, are its attributes too."""
 
-    def __init__(self, measured: curves.MeasuredCurve) -> None:
+    def __init__(self, measured: MeasuredCurve) -> None:
         self.measured = measured
 
     @cached_property
-    def oriented(self) -> curves.MeasuredCurve:
+    def oriented(self) -> MeasuredCurve:
         return orient(self.measured, ModelSettings())
 
     @cached_property
     def reading(self) -> Reading:
         """What the curve shows under the default settings."""
-        return read_curve(self.oriented, Rules())
+        return read_curves([self.oriented], Rules())[0]
 
     def save(self, path: StrPath) -> None:
         """Write the curve as a .json file that `build` and `read` take."""
@@ -72,7 +74,7 @@ class Curve:
         return f"<{self.kind} curve {self.name!r}: {self.metric}, {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        return framed(pipeline.build([readers.InputContents([self.measured])], {}), cards_only=True)
+        return framed(pipeline.build([readers.InputContents([self.measured])], Settings()), cards_only=True)
 
 
 def size_curve(
@@ -144,16 +146,6 @@ def iteration_curve(
     )
 
 
-def read(source: Any, **settings: Any) -> list[Curve]:
-    """The curves in a file, a folder, a saved report or an object. An input that cannot be read raises."""
-    from lcreport.api.reports import assemble
-
-    built = assemble(source, settings)
-    if built.problems:
-        raise InputError("\n".join(built.problems))
-    return [Curve(as_measured(reading)) for model in built.report.models for reading in model.curves]
-
-
 def forecast(curve: Curve, at: float) -> Estimate:
     """Validation expected with `at` rows, at most 32 times the largest size: `.value`, and its 90% range."""
     if not isinstance(curve, Curve) or not isinstance(curve.oriented, curves.SizeCurve):
@@ -172,16 +164,18 @@ def _settings(about: About) -> ModelSettings:
     )
 
 
-def _described(curve: curves.MeasuredCurve, about: About) -> Curve:
+def _described(curve: MeasuredCurve, about: About) -> Curve:
     settings = _settings(about)
     keys = ("target", "target_label", "higher_is_better", "tolerance")
     given = {key: value for key in keys if (value := getattr(settings, key)) is not None}
+    if settings.tolerance is not None:
+        given["tolerance_is_given"] = True
     return Curve(replace(curve, name=str(about.get("name") or curve.name), **given))
 
 
 def _only_curve(data: Any, kind: str, about: About) -> Curve:
     settings = _settings(about)
-    found = readers.read_object(data, settings, about.get("name", ""))
+    found = curves_of_object(data, settings, about.get("name", ""))
     matching = [curve for curve in found.curves if curve.kind == kind]
     if not matching:
         raise InputError(
@@ -189,7 +183,8 @@ def _only_curve(data: Any, kind: str, about: About) -> Curve:
         )
     if len({curve.name for curve in matching}) > 1:
         raise InputError(f"The data holds {len(matching)} curves. lcreport.read returns them all.")
-    curve = _described(matching[0], about).measured
+    asked = [curve for curve in matching if same_metric(curve.metric, settings.metric or "")]
+    curve = _described([*asked, *matching][0], about).measured
     if settings.metric and not same_metric(metric_of(curve, settings.metric).name, settings.metric):
         raise InputError(f"The data has no metric '{settings.metric}'. Found: {identify(curve.metric).name}.")
     return Curve(orient(curve, settings) if settings.metric else curve)

@@ -6,12 +6,12 @@ from typing import ParamSpec
 
 from lcreport import measure
 from lcreport.api.curves import Curve
-from lcreport.core import curves
+from lcreport.core.kinds import MeasuredCurve
 
 P = ParamSpec("P")
 
 
-def _public(sweep: Callable[P, curves.MeasuredCurve]) -> Callable[P, Curve]:
+def _public(sweep: Callable[P, MeasuredCurve]) -> Callable[P, Curve]:
     @functools.wraps(sweep)
     def measured(*arguments: P.args, **keywords: P.kwargs) -> Curve:
         return Curve(sweep(*arguments, **keywords))

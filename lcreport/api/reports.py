@@ -9,9 +9,14 @@ from typing import Any
 from lcreport import pipeline, readers
 from lcreport.api.curves import Curve, StrPath
 from lcreport.api.notebook import framed
-from lcreport.core.report import Model
+from lcreport.arrange.inputs import curves_of_object
+from lcreport.base.errors import InputError
+from lcreport.core.kinds import as_measured
+from lcreport.core.metrics import same_metric
+from lcreport.core.model import Model
 from lcreport.core.settings import parse_settings
 from lcreport.outputs.write import write_report
+from lcreport.store.saved import SavedReport, stored_form
 from lcreport.wording.overview import headline
 
 
@@ -30,7 +35,7 @@ class Report:
         """Write each file in the format of its suffix: .html, .pdf, .json or .md. By default, report.html."""
         built = self._built
         outputs = [Path(path) for path in paths or ["report.html"]]
-        write_report(built.report, outputs, built.settings, built.inputs, built.files)
+        write_report(built.report, outputs, built.settings, built.inputs, built.files, json=built.json)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "data":
@@ -50,27 +55,41 @@ def build(inputs: Any = (), **settings: Any) -> Report:
     The settings are those of the command line, such as `title`, `metric`, `target` and `baseline`. An input that
     cannot be read gives a warning and stands on the first page; with nothing readable, InputError is raised.
     """
-    built = assemble(inputs, settings)
+    built = _assembled(inputs, settings)
     for problem in built.problems:
         warnings.warn(problem, stacklevel=2)
     return Report(built)
 
 
-def assemble(inputs: Any, settings: Mapping[str, Any]) -> pipeline.Built:
+def read(source: Any, **settings: Any) -> list[Curve]:
+    """The curves in a file, a folder, a saved report or an object.
+
+    Each model's leading curve comes first, and `metric` keeps only its own. An input that cannot be read raises.
+    """
+    built = _assembled(source, settings)
+    if built.problems:
+        raise InputError("\n".join(built.problems))
+    readings = [reading for model in built.report.models for reading in model.curves]
+    if asked := built.settings.metric:
+        readings = [reading for reading in readings if same_metric(reading.metric, asked)]
+    return [Curve(as_measured(reading)) for reading in readings]
+
+
+def _assembled(inputs: Any, settings: Mapping[str, Any]) -> pipeline.Built:
     checked = parse_settings(settings)
 
     def converted(item: Any) -> pipeline.Input:
         if isinstance(item, str | os.PathLike):
             return Path(item)
         if isinstance(item, Report):
-            return item.data
+            return SavedReport(item.data, item._built.json or stored_form(item.data))
         return (
             readers.InputContents([item.measured])
             if isinstance(item, Curve)
-            else readers.read_object(item, checked, "")
+            else curves_of_object(item, checked)
         )
 
-    return pipeline.build([converted(item) for item in _flattened(inputs)], settings)
+    return pipeline.build([converted(item) for item in _flattened(inputs)], checked)
 
 
 def _flattened(inputs: Any) -> Iterable[Any]:

@@ -16,6 +16,10 @@ class SettingsError(LcreportError, ValueError):
     """An option, a keyword argument or a project file is wrong."""
 
 
+class Question(SettingsError):
+    """A result would rest on a guess. The message asks, and says how to answer."""
+
+
 class OutputError(LcreportError):
     """An output could not be made or written."""
 

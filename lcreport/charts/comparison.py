@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
+from lcreport.analysis.kinds import outline_of
 from lcreport.analysis.model.comparison import LEADERS
-from lcreport.analysis.model.levels import trace_of
 from lcreport.base.english import counted
 from lcreport.charts.plot import Chart, Plot, join_target
 from lcreport.charts.scales import Window, is_geometric, suits_log
 from lcreport.charts.typeface import fitted
-from lcreport.core.readings import IterationReading, Reading, SizeReading
-from lcreport.wording.numbers import compact, percent
+from lcreport.core.kinds import Reading
+from lcreport.wording.evidence import size_axis
+from lcreport.wording.numbers import compact
 from lcreport.wording.text import capitalised
 
 ROOM_PER_MODEL = 13  # about a row of the table beside it
@@ -18,7 +19,7 @@ ROOM_PER_MODEL = 13  # about a row of the table beside it
 def comparison_chart(curves: Sequence[Reading]) -> Chart:
     """`curves` are in order of rank."""
     first = curves[0]
-    traces = [trace_of(curve) for curve in curves]
+    traces = [outline_of(curve) for curve in curves]
     values = [mark.y for trace in traces for mark in trace]
     core = [mark.y for trace in traces[:LEADERS] for mark in trace[len(trace) // 2 :]]
     window = Window(core, values, first.tolerance, log=suits_log(values, first.sign))
@@ -30,18 +31,15 @@ def comparison_chart(curves: Sequence[Reading]) -> Chart:
     plot = Plot(window, first.metric, legend + (join_target(window, first) if shares_target else []), taller)
 
     ends = min(trace[0].x for trace in traces), max(trace[-1].x for trace in traces)
-    if isinstance(first, IterationReading):
+    if first.x_axis and first.x_axis.counts_steps:
         x = plot.x_axis(
-            ends, fitted(capitalised(first.x_name), 200), compact, whole_steps=ends[1] - ends[0] >= 2
+            ends, fitted(capitalised(first.x_axis.unit), 200), compact, whole_steps=ends[1] - ends[0] >= 2
         )
     else:
-        shares = isinstance(first, SizeReading) and first.sizes_are_shares
         log = is_geometric([mark.x for mark in traces[0]]) or ends[1] > 8 * min(
             trace[-1].x for trace in traces
         )
-        x = plot.x_axis(
-            ends, "Share of the data" if shares else "Training rows", percent if shares else compact, log=log
-        )
+        x = plot.x_axis(ends, *size_axis(first), log=log)
     for place, trace in enumerate(traces, 1):
         line = [(x(mark.x), plot.y(mark.y)) for mark in trace]
         plot.line(f"rank-{place}" if place <= LEADERS else "field", line, obstacle=place <= LEADERS)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from lcreport.base.limits import TINY
 from lcreport.charts.plot import Plot
 from lcreport.charts.scales import Window, suits_log
-from lcreport.core.curves import Point
 from lcreport.core.readings import ParameterReading, SizeReading
+from lcreport.core.values import Point
 from lcreport.wording.evidence import folds_text
 
 NAMES = {"train": "Training", "val": "Validation"}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lcreport.charts.plot import INSET, Chart, Plot
 from lcreport.charts.scales import Scale, Window
-from lcreport.core.readings import Measure
+from lcreport.core.results import Measure
 
 
 class Score(NamedTuple):

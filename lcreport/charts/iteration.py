@@ -5,16 +5,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from lcreport.analysis.model.levels import spaced_by_rank
 from lcreport.analysis.stats.smoothing import smooth
+from lcreport.analysis.stats.spacing import spaced_by_rank
 from lcreport.base.limits import TINY
 from lcreport.charts.folds import NAMES
 from lcreport.charts.plot import Chart, Plot, join_target
 from lcreport.charts.scales import Scale, Window, suits_log
 from lcreport.charts.scene import XY, Spot
 from lcreport.charts.typeface import fitted
-from lcreport.core.curves import Series
-from lcreport.core.readings import IterationReading, Mark, Verdict
+from lcreport.core.results import Mark, Verdict
+from lcreport.core.training import IterationReading
+from lcreport.core.values import Series
 from lcreport.wording.numbers import compact, summary_digits
 from lcreport.wording.text import capitalised
 
@@ -41,7 +42,7 @@ def iteration_chart(curve: IterationReading, stops: Sequence[float], before: Seq
     noisy = [role for role in raw if _strays(raw[role], smoothed[role], window)]
     legend = [(role, NAMES[role]) for role in raw] + [(f"{role}-raw", "Unsmoothed") for role in noisy[-1:]]
     plot = Plot(
-        window, curve.metric, legend + join_target(window, curve) + [("before", "Baseline")] * bool(before)
+        window, curve.metric, legend + join_target(window, curve) + [("before", "Last review")] * bool(before)
     )
     if curve.best and not plot.axis.log:  # the opening sets the axis, but the end is what is compared
         finer = summary_digits(curve.tolerance, curve.best.y)

@@ -7,9 +7,10 @@ from lcreport.charts.plot import INSET, TICK_DROP, TITLE_DROP, Chart, Plot, join
 from lcreport.charts.scales import Scale, ValueAxis, is_geometric
 from lcreport.charts.scene import Box, Spot, label_at
 from lcreport.charts.typeface import room_for
-from lcreport.core.readings import Estimate, Mark, SizeReading
+from lcreport.core.readings import SizeReading
+from lcreport.core.results import Estimate, Mark
+from lcreport.wording.evidence import size_axis
 from lcreport.wording.forecast import is_hypothesis, multiple
-from lcreport.wording.numbers import compact, percent
 
 FORECAST_WIDTH = 92
 # In data spans. A wide range runs off the frame sooner than squash the measurements.
@@ -30,12 +31,12 @@ def size_chart(curve: SizeReading, band: str, before: Sequence[Mark] = ()) -> Ch
     window.take_in([estimate.value for estimate in estimates], FORECAST_REACH * span)
     ends = [end for estimate in estimates for end in (estimate.low, estimate.high)]
     window.take_in([*ends, *(mark.y for mark in before)], RANGE_REACH * span)
-    legend += [("forecast", "Forecast")] * bool(estimates) + [("before", "Baseline")] * bool(before)
+    legend += [("forecast", "Forecast")] * bool(estimates) + [("before", "Last review")] * bool(before)
 
     plot = Plot(window, curve.metric, legend)
     plot.digits = digits
     right = plot.frame.right - FORECAST_WIDTH * bool(estimates)
-    title, write = ("Share of the data", percent) if curve.sizes_are_shares else ("Training rows", compact)
+    title, write = size_axis(curve)
     reach = min([sizes[0], *(mark.x for mark in before[:1])]), sizes[-1]
     x = plot.x_axis(reach, title, write, log=is_geometric(sizes) and reach[0] > 0, right=right)
     plot.scene.stops = xs = [x(size) for size in sizes]

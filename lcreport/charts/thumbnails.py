@@ -2,10 +2,11 @@
 
 import math
 
-from lcreport.analysis.model.levels import spaced_by_rank, trace_of
+from lcreport.analysis.kinds import outline_of
+from lcreport.analysis.stats.spacing import spaced_by_rank
 from lcreport.charts.scales import Scale, is_geometric, suits_log
 from lcreport.charts.scene import Scene
-from lcreport.core.readings import ParameterReading, Reading
+from lcreport.core.kinds import Reading
 
 WIDTH, HEIGHT = 72, 30
 MOST_POINTS = 24
@@ -13,10 +14,7 @@ MOST_POINTS = 24
 
 def small_curve(curve: Reading) -> Scene | None:
     """Validation alone, on its own scale, with the target where it is near."""
-    if isinstance(curve, ParameterReading):
-        marks = [(float(position), point.val.mean) for position, point in enumerate(curve.points)]
-    else:
-        marks = [(mark.x, mark.y) for mark in trace_of(curve)]
+    marks = [(mark.x, mark.y) for mark in outline_of(curve)]
     if len(marks) < 2:
         return None
     xs, ys = zip(*(marks[index] for index in spaced_by_rank(len(marks), MOST_POINTS)), strict=True)
@@ -30,7 +28,7 @@ def small_curve(curve: Reading) -> Scene | None:
     )
     if target is not None:
         low, high = min(low, target), max(high, target)
-    x = Scale(xs[0], xs[-1], 2, WIDTH - 4, log=curve.kind == "size" and is_geometric(xs))
+    x = Scale(xs[0], xs[-1], 2, WIDTH - 4, log=xs[0] > 0 and is_geometric(xs))
     y = Scale(low, high, HEIGHT - 3, 3, log=suits_log((low, high), curve.sign))
     scene = Scene(WIDTH, HEIGHT)
     if target is not None:

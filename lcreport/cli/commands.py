@@ -1,4 +1,4 @@
-"""The four commands. Each imports what it needs, since start-up is most of a small run."""
+"""The commands that review models. Each imports what it needs, since start-up is most of a small run."""
 
 import shutil
 from pathlib import Path
@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lcreport.base.english import counted
 from lcreport.base.version import VERSION
 from lcreport.cli import FAILED, FAULT
-from lcreport.cli.options import given_settings, setting_options
+from lcreport.cli.archive import site, verify
+from lcreport.cli.options import PATH, given_settings, setting_options
 from lcreport.cli.printing import complain, say
-from lcreport.core.settings import Gate, parse_settings
+from lcreport.core.settings import Gate
 from lcreport.wording.text import one_line
 
 if TYPE_CHECKING:
@@ -19,14 +19,13 @@ if TYPE_CHECKING:
 
 SUMMARY_ROWS = 20
 
-_path = click.Path(path_type=Path, readable=False)
-_inputs = click.argument("inputs", nargs=-1, type=_path, metavar="[INPUT]...")
+_inputs = click.argument("inputs", nargs=-1, type=PATH, metavar="[INPUT]...")
 _outputs = click.option(
     "-o",
     "--output",
     "outputs",
     multiple=True,
-    type=_path,
+    type=PATH,
     metavar="OUT",
     help="A .html, .pdf, .json or .md file.",
 )
@@ -72,10 +71,10 @@ def check(
 ) -> int:
     """Print the reading, and exit 1 if the gate fails.
 
-    By default it fails on missed, diverged, pending and worse. --fail-on chooses among those, too_close,
-    gone and none.
+    By default it fails on missed, diverged, pending, worse and uncompared. --fail-on chooses among those,
+    too_close, too_good, rival, gone and none.
     """
-    from lcreport.analysis.model.triage import DEFAULT_GATE
+    from lcreport.analysis.model.gate import DEFAULT_GATE
     from lcreport.outputs.markdown import markdown_of
     from lcreport.outputs.terminal import overview_text, readings_text
 
@@ -91,42 +90,10 @@ def check(
     return _exit_code(built, failures)
 
 
-@commands.command()
-@click.argument("saved", nargs=-1, required=True, type=_path)
-@click.option("-o", "--output", "folder", required=True, type=_path, metavar="DIR", help="The site's folder.")
-def site(saved: tuple[Path, ...], folder: Path, **options: Any) -> int:
-    """Build a static site from saved reports: JSON or PDF files, or folders of them."""
-    from lcreport.outputs.site import build_site
-    from lcreport.pages.theme import load_theme
-
-    written, errors = build_site(saved, folder, load_theme(parse_settings(given_settings(options))))
-    say(
-        f"{one_line(str(folder))}: {counted(written.changed, 'file')} written, "
-        f"{written.unchanged:,} unchanged, {written.removed:,} removed"
-    )
-    for error in errors:
-        complain(error)
-    return FAULT if errors else 0
-
-
-@commands.command()
-@click.argument("file", type=_path)
-@click.option("--sources", type=_path, metavar="DIR", help="Also check the original files in this folder.")
-@click.option(
-    "--templates", type=_path, metavar="DIR", help="The custom templates that the PDF was made with."
-)
-def verify(file: Path, sources: Path | None, templates: Path | None) -> int:
-    """Check that an archived .pdf or .json report is consistent, and exit 1 if it is not."""
-    from lcreport.outputs import verify as verification
-
-    found = verification.verify(file, sources, templates)
-    say("\n".join(found.lines()))
-    return FAILED if found.failed else 0
-
-
 build.params += setting_options()
 check.params += setting_options()
-site.params += setting_options(("logo", "css", "templates"))
+commands.add_command(site)
+commands.add_command(verify)
 
 
 def _build(
@@ -140,22 +107,24 @@ def _build(
     for name, reason in built.skipped if verbose else ():
         say(one_line(f"skipped {name}: {reason}"), err=True)
     if built.settings.baseline and not built.report.baseline:
-        complain(f"The baseline folder holds no report from before {built.report.date}.", "note")
+        complain(
+            f"The baseline folder holds no report of this series from before {built.report.date}.", "note"
+        )
     return built
 
 
 def _write(built: "Built", outputs: tuple[Path, ...], failures: list[str] | None) -> None:
     from lcreport.outputs.write import write_report
 
-    write_report(built.report, outputs, built.settings, built.inputs, built.files, failures)
+    write_report(built.report, outputs, built.settings, built.inputs, built.files, failures, built.json)
 
 
 def _gate(built: "Built", fail_on: tuple[Gate, ...]) -> list[str]:
-    from lcreport.analysis.model.triage import failures
-    from lcreport.wording.overview import failure
+    from lcreport.analysis.model.gate import failures
+    from lcreport.wording.gate import failure
 
     return [failure(failed) for failed in failures(built.report, fail_on)] + [
-        f"{model.name} has an input that could not be read."
+        f"{model.name} has an input that could not be read, or a question to answer."
         for model in built.report.models
         if model.problems
     ]

@@ -1,13 +1,15 @@
 """The settings as command-line options."""
 
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any, get_args, get_origin
 
 import click
 from msgspec import Meta, Struct
 
-from lcreport.core.settings import ModelSettings, Rules, Settings
+from lcreport.core.settings import SETTING_NAMES, ModelSettings, Rules, Settings, parse_settings
 
+PATH = click.Path(path_type=Path, readable=False)
 _FLAGS = {"higher_is_better": "--higher-is-better/--lower-is-better"}
 
 
@@ -19,11 +21,11 @@ def setting_options(only: Collection[str] = ()) -> list[click.Parameter]:
     return [
         _option(name, hint, getattr(defaults, name))
         for name, hint in hints.items()
-        if not only or name in only
+        if name in (only or SETTING_NAMES)
     ]
 
 
-def given_settings(values: dict[str, Any]) -> dict[str, Any]:
+def given_settings(values: dict[str, Any]) -> Settings:
     given = {name: value for name, value in values.items() if value not in (None, ())}
     for name, pairs in given.items():
         if isinstance(getattr(Settings(), name), dict):
@@ -32,7 +34,7 @@ def given_settings(values: dict[str, Any]) -> dict[str, Any]:
             given[name] = {
                 key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in pairs)
             }
-    return given
+    return parse_settings(given)
 
 
 def _option(name: str, hint: Any, default: object) -> click.Option:
@@ -44,4 +46,5 @@ def _option(name: str, hint: Any, default: object) -> click.Option:
         return click.Option([flag, name], is_flag=True, default=None, help=text)
     choices = "|".join(word for word in get_args(kind) if isinstance(word, str))
     metavar = choices or (about.extra or {})["metavar"]
-    return click.Option([flag, name], metavar=metavar, multiple=get_origin(kind) in (tuple, dict), help=text)
+    multiple = get_origin(kind) in (tuple, dict) or name == "target"
+    return click.Option([flag, name], metavar=metavar, multiple=multiple, help=text)

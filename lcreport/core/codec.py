@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from lcreport.base.errors import InputError
-from lcreport.core.curves import Series
+from lcreport.core.values import Series
 
 T = TypeVar("T")
 

@@ -1,16 +1,18 @@
 """Curves as they were measured, cleaned but not yet judged."""
 
-import math
-from collections.abc import Sequence
-from typing import Annotated, Any, Generic, Literal, TypeAlias, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
-from msgspec import Meta, Struct
-from numpy.typing import NDArray
+from msgspec import Struct
+from msgspec.structs import replace
 
-Floats: TypeAlias = NDArray[np.float64]
-X = TypeVar("X", covariant=True)
+from lcreport.core.metrics import metric_key
+from lcreport.core.values import Floats, Point, rises
+
 UNNAMED_PARAMETER = "parameter"
+
+Setting: TypeAlias = bool | int | float | str | None  # the value of a hyperparameter
 
 
 class Note(Struct, frozen=True):
@@ -20,75 +22,42 @@ class Note(Struct, frozen=True):
     text: str
 
 
-class Stat(Struct, frozen=True):
-    """One side of a point. `sd` is null for a single run, `scores` where only a summary was saved."""
+class Measurement(NamedTuple):
+    """One measured number, as a row of a table."""
 
-    mean: float
+    side: str  # "train" or "val"
+    x: float | str
+    fold: int | str | None  # or seed
+    value: float
     sd: float | None = None
-    scores: tuple[float, ...] | None = None
-
-    @classmethod
-    def of(cls, scores: Sequence[float]) -> "Stat":
-        # Sample SD (K − 1): the folds are a sample of the splits that could have been drawn.
-        count = len(scores)
-        mean = math.fsum(scores) / count
-        sd = math.dist(scores, [mean] * count) / math.sqrt(count - 1) if count > 1 else None
-        return cls(mean, sd, tuple(scores))
-
-
-class ErrorParts(Struct, frozen=True):
-    """Squared validation error, split over repeated draws of the training set."""
-
-    bias_and_noise: float
-    variance: float
-
-
-class Point(Struct, Generic[X], frozen=True, kw_only=True):
-    """The scores at one size or parameter value. Every number in it is finite."""
-
-    x: X
-    folds: Annotated[int, Meta(ge=1, le=10**9)]
-    train: Stat | None = None
-    val: Stat
-    gap: Stat | None = None  # needs the direction, so `orient` fills it
-    paired: bool = False  # train.scores[j] and val.scores[j] come from one split
-    fit_seconds: float | None = None
-    error_parts: ErrorParts | None = None
-
-    def se(self, stat: Stat) -> float | None:
-        """The standard error of one of this point's means."""
-        return None if stat.sd is None else stat.sd / math.sqrt(self.folds)
-
-
-class Series:
-    """Values against strictly rising steps. A value that was not finite is NaN."""
-
-    __slots__ = ("x", "y")
-
-    def __init__(self, x: Floats, y: Floats) -> None:
-        self.x = x
-        self.y = y
-
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Series)
-            and np.array_equal(self.x, other.x)
-            and np.array_equal(self.y, other.y, equal_nan=True)
-        )
-
-    def __repr__(self) -> str:
-        return f"Series({len(self.x)} steps)"
-
-    def finite(self) -> "Series":
-        keep = np.isfinite(self.y)
-        return self if keep.all() else Series(self.x[keep], self.y[keep])
 
 
 class Procedure(Struct, frozen=True):
-    """How lcreport measured a curve from an estimator."""
+    """How lcreport measured a curve from an estimator, and on what."""
 
     splitter: str
     seed: int
+    estimator: str | None = None  # its class
+    data_shape: tuple[int, ...] = ()
+    data_sha256: str | None = None
+    class_balance: dict[str, float] = {}  # each class's share of the rows
+    libraries: dict[str, str] = {}  # name and version
+
+
+class Subject(NamedTuple):
+    """What a curve measures. Only scores of one subject are ever subtracted."""
+
+    basis: str  # the kind of curve, or "training" for a log without validation
+    metric: str
+    segment: str
+    parameter: str
+
+
+class XAxis(NamedTuple):
+    """What a curve is set against. Only curves on one axis share a chart."""
+
+    unit: str  # such as "rows", "share" or "epoch"
+    counts_steps: bool = False
 
 
 class BaseCurve(Struct, frozen=True, kw_only=True, tag_field="kind"):
@@ -99,13 +68,20 @@ class BaseCurve(Struct, frozen=True, kw_only=True, tag_field="kind"):
     """
 
     name: str = ""  # of the model
+    namesake_of: str | None = None  # the name that several inputs claimed, where `name` was made to differ
+    segment: str | None = None  # null for the whole of the data
     metric: str = ""
     train_metric: str | None = None  # only where training was scored in another metric
     higher_is_better: bool | None = None
+    metric_is_given: bool = False  # by the user, where the file only called it a score or an error
+    leads: bool = True  # it is in the leading metric, among the model's curves of its kind
+    direction_is_guessed: bool = False  # from the curve's shape: good for drawing, never for the gate
     target: float | None = None
     target_label: str | None = None
     tolerance: float = 0.0
+    tolerance_is_given: bool = False
     bounds: tuple[float | None, float | None] = (None, None)
+    hyperparameters: dict[str, Setting] = {}
     procedure: Procedure | None = None
     sources: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
@@ -123,31 +99,151 @@ class BaseCurve(Struct, frozen=True, kw_only=True, tag_field="kind"):
     def in_percent(self) -> bool:
         return self.bounds[1] == 100
 
+    @property
+    def basis(self) -> str:
+        return self.kind
 
-class SizeCurve(BaseCurve, frozen=True, kw_only=True, tag="size"):
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.basis, metric_key(self.metric), plain_name(self.segment or ""), "")
+
+    @property
+    def counts(self) -> bool:
+        """Whether a change in this curve is a change in the model."""
+        return True
+
+    @property
+    def x_axis(self) -> XAxis | None:
+        """None for a curve that is not drawn beside other models' curves."""
+        return None
+
+    @property
+    def is_empty(self) -> bool:
+        """Fewer than two points: a score, not a curve."""
+        raise NotImplementedError
+
+    def values(self) -> Floats:
+        """The finite values that the curve is read on."""
+        raise NotImplementedError
+
+    def training_values(self) -> Floats:
+        """The finite training values that stand beside those."""
+        raise NotImplementedError
+
+    def scaled(self, *, train: float, val: float) -> Self:
+        """The curve with each side multiplied by its factor."""
+        raise NotImplementedError
+
+    def leading(self, leads: bool, siblings: Sequence[Any]) -> Self:
+        """The curve marked as leading or not, among the model's curves of its kind."""
+        return replace(self, leads=leads)
+
+    def with_budget(self, budget: float) -> Self:
+        """Only a training run has one."""
+        return self
+
+    def summarised(self) -> Self:
+        """The curve with all that follows from its raw values and its direction worked out afresh."""
+        return self
+
+    def measurements(self) -> Iterator[Measurement]:
+        """Every measured number, training first."""
+        raise NotImplementedError
+
+    def flaws(self) -> Iterator[str]:
+        """What cleaning would not have let through. A file that was edited by hand can have any of it."""
+        low, high = self.bounds
+        if low is not None and high is not None and low >= high:
+            yield "its bounds leave no room"
+        if self.tolerance < 0:
+            yield "its tolerance is negative"
+
+
+class FoldCurve(BaseCurve, frozen=True, kw_only=True):
+    """Points that are each scored on several folds."""
+
+    points: tuple[Point[Any], ...]
+    folds_id: str | None = None  # equal for two curves that were scored on the same rows
+
+    @property
+    def is_empty(self) -> bool:
+        return len(self.points) < 2
+
+    def values(self) -> Floats:
+        return np.array([point.val.mean for point in self.points])
+
+    def training_values(self) -> Floats:
+        return np.array([point.train.mean for point in self.points if point.train])
+
+    def scaled(self, *, train: float, val: float) -> Self:
+        return replace(self, points=tuple(point.scaled(train, val) for point in self.points))
+
+    def summarised(self) -> Self:
+        if self.train_metric is not None:  # unlike metrics are never subtracted
+            return self
+        return replace(self, points=tuple(point.with_gap(self.sign) for point in self.points))
+
+    def measurements(self) -> Iterator[Measurement]:
+        for side in ("train", "val"):
+            for point in self.points:
+                stat = point.train if side == "train" else point.val
+                if stat and stat.scores:
+                    yield from (
+                        Measurement(side, point.x, fold, score) for fold, score in enumerate(stat.scores, 1)
+                    )
+                elif stat:
+                    yield Measurement(side, point.x, None, stat.mean, stat.sd)
+
+    def flaws(self) -> Iterator[str]:
+        sides = [side for point in self.points for side in (point.train, point.val) if side]
+        if any((side.sd or 0) < 0 or side.scores == () for side in sides):
+            yield "it has a negative SD or an empty list of scores"
+        if any(point.repeats > point.folds for point in self.points):
+            yield "it has more repeats than folds"
+        yield from super().flaws()
+
+
+class SizeCurve(FoldCurve, frozen=True, kw_only=True, tag="size"):
     """Scores against training-set size, in rising order of size."""
 
     points: tuple[Point[float], ...]
+    x_name: Literal["rows", "parameters", "tokens", "compute"] = "rows"
     sizes_are_shares: bool = False
 
+    @property
+    def subject(self) -> Subject:
+        return super().subject._replace(parameter="" if self.x_name == "rows" else self.x_name)
 
-class IterationCurve(BaseCurve, frozen=True, kw_only=True, tag="iteration"):
-    """Training and validation against the log's own numbering."""
+    @property
+    def grows_the_model(self) -> bool:
+        """Its sizes are those of the model, so it says nothing of more data."""
+        return self.x_name in ("parameters", "compute")
 
-    x_name: str = "step"  # singular and lower case: step, epoch, round, iteration
-    train: Series | None = None
-    val: Series | None = None
-    restarts: tuple[float, ...] = ()  # the steps from which the run was resumed
+    @property
+    def x_axis(self) -> XAxis:
+        return XAxis("share" if self.sizes_are_shares else self.x_name)
+
+    def flaws(self) -> Iterator[str]:
+        if not rises([0.0, *(point.x for point in self.points)]):
+            yield "its sizes are not positive and rising"
+        yield from super().flaws()
 
 
-class ParameterCurve(BaseCurve, frozen=True, kw_only=True, tag="parameter"):
+class ParameterCurve(FoldCurve, frozen=True, kw_only=True, tag="parameter"):
     """Scores against one hyperparameter: all numbers in rising order, or all text in the order given."""
 
-    parameter: str = UNNAMED_PARAMETER
     points: tuple[Point[float | str], ...]
+    parameter: str = UNNAMED_PARAMETER
 
+    @property
+    def subject(self) -> Subject:
+        return super().subject._replace(parameter=self.parameter)
 
-MeasuredCurve: TypeAlias = SizeCurve | IterationCurve | ParameterCurve
+    def flaws(self) -> Iterator[str]:
+        numbers = [point.x for point in self.points if not isinstance(point.x, str)]
+        if numbers and (len(numbers) < len(self.points) or not rises(numbers)):
+            yield "its values are neither all text nor all rising numbers"
+        yield from super().flaws()
 
 
 class Absent(Struct, frozen=True):
@@ -168,3 +264,8 @@ class Source(Struct, frozen=True):
 def fields_of(value: Struct, base: type[Struct]) -> dict[str, Any]:
     """The part of a value that its base class declares."""
     return {name: getattr(value, name) for name in base.__struct_fields__}
+
+
+def plain_name(name: str) -> str:
+    """The form in which names of models, segments and series are compared: letter case and spacing never matter."""
+    return "".join(name.casefold().replace("_", " ").split())

@@ -129,5 +129,11 @@ def identify(name: str) -> Metric:
     return Metric(shown, True if _HIGHER_WORDS.intersection(words) else None)
 
 
+@lru_cache(maxsize=4096)
+def metric_key(name: str) -> str:
+    """One text for all the spellings of a metric."""
+    return " ".join(_words(identify(name).name))
+
+
 def same_metric(first: str, second: str) -> bool:
-    return _words(identify(first).name) == _words(identify(second).name)
+    return metric_key(first) == metric_key(second)

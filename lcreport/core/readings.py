@@ -1,58 +1,17 @@
-"""A reading is a curve together with what the analysis found in it.
+"""Size and parameter curves together with what the analysis found in them."""
 
-Values are in the units shown. A gain is positive when things got better, whatever the direction.
-"""
-
-from enum import StrEnum
-from typing import Literal, TypeAlias
+from collections.abc import Iterator
+from typing import Literal
 
 from msgspec import Struct
 
-from lcreport.core.curves import IterationCurve, MeasuredCurve, ParameterCurve, SizeCurve, fields_of
-
-TargetStatus = Literal["met", "missed", "too_close"]
+from lcreport.core.curves import ParameterCurve, SizeCurve
+from lcreport.core.results import Change, Estimate, Mark, Measure, Regression, TargetStatus, Verdict
+from lcreport.core.values import rises
 
 MAX_HORIZON = 32  # times the largest measured size
 HYPOTHESIS_BEYOND = 4
 MIN_FORECAST_SIZES = 3
-
-
-class Verdict(StrEnum):
-    HIGH_VARIANCE = "high_variance"
-    STILL_CONVERGING = "still_converging"
-    STILL_LEARNING = "still_learning"
-    HIGH_BIAS = "high_bias"
-    CONVERGED = "converged"
-    GETTING_WORSE = "getting_worse"
-    INCONCLUSIVE = "inconclusive"
-    PLATEAUED = "plateaued"
-    STILL_IMPROVING = "still_improving"
-    OVERFITTING = "overfitting"
-    DIVERGED = "diverged"
-    BEST_INSIDE = "best_inside"
-    BEST_AT_EDGE = "best_at_edge"
-    NO_CLEAR_BEST = "no_clear_best"
-
-
-class Measure(Struct, frozen=True):
-    """A figure and its noise of `sigma` standard errors. Where noise is null, the tolerance stands in."""
-
-    value: float
-    noise: float | None
-
-
-class Mark(Struct, frozen=True):
-    x: float
-    y: float
-
-
-class Estimate(Struct, frozen=True):
-    """Validation expected at size `x`, with its 90% range."""
-
-    x: float
-    value: float
-    low: float
-    high: float
 
 
 class RowsToTarget(Struct, frozen=True):
@@ -85,6 +44,7 @@ class Forecast(Struct, frozen=True, kw_only=True):
     more_data: Literal["helps", "little", "unclear"]
     rows_to_target: RowsToTarget
     power_law: PowerLaw | None
+    fit_time: Mark | None = None  # the seconds that one fit would take, at the size that the advice names
 
 
 class SizeEvidence(Struct, frozen=True, kw_only=True):
@@ -99,47 +59,17 @@ class SizeReading(SizeCurve, frozen=True, kw_only=True, tag="size"):
     firm: bool = False
     level: Measure | None = None  # validation at the largest size
     target_status: TargetStatus | None = None
+    change: Change | None = None
+    regression: Regression | None = None
     evidence: SizeEvidence | None = None  # null with fewer than two points
     forecast: Forecast | None = None
 
-
-class EarlyStop(Struct, frozen=True):
-    x: float  # where patience would have run out
-    best: Mark  # the checkpoint it would have kept
-    saves: float  # the share of the run that would not have been trained
-
-
-class Divergence(Struct, frozen=True):
-    x: float  # from here on the run does not recover
-    series: Literal["train", "val"]
-    cause: Literal["not_finite", "blew_up"]
-
-
-class IterationEvidence(Struct, frozen=True, kw_only=True):
-    """Measured on smoothed values. A figure is null where its series is absent or too short."""
-
-    tail_from: float
-    threshold: float  # the smallest change in the series read that counts, beside its noise
-    val_gain: Measure | None = None  # over the tail
-    train_gain: Measure | None = None  # over the tail
-    val_setback: Measure | None = None  # how much worse validation ends than at its smoothed best
-    train_gain_since_best: Measure | None = None  # over the same stretch as the setback
-
-
-class IterationReading(IterationCurve, frozen=True, kw_only=True, tag="iteration"):
-    """`best` and `last` are of validation. Without validation they are of training, and `level` is `train_level`."""
-
-    verdict: Verdict
-    firm: bool = False
-    level: Measure | None = None  # the best value, with `sigma` times the scatter of single evaluations
-    target_status: TargetStatus | None = None  # null without validation
-    train_level: Measure | None = None  # where training ends, smoothed
-    best: Mark | None = None
-    last: Mark | None = None  # the last finite value
-    onset: float | None = None  # of overfitting, or of getting worse
-    early_stop: EarlyStop | None = None
-    divergence: Divergence | None = None
-    evidence: IterationEvidence | None = None
+    def flaws(self) -> Iterator[str]:
+        yield from super().flaws()
+        if self.forecast:
+            sizes = [estimate.x for estimate in self.forecast.at]
+            if not (sizes and self.points and rises([self.points[-1].x, *sizes])):
+                yield "its forecast does not start from its sizes"
 
 
 class BestValue(Struct, frozen=True):
@@ -154,13 +84,11 @@ class ParameterReading(ParameterCurve, frozen=True, kw_only=True, tag="parameter
     firm: bool = False
     level: Measure | None = None  # validation at the best value
     target_status: TargetStatus | None = None
+    change: Change | None = None
+    regression: Regression | None = None
     best: BestValue | None = None
 
-
-Reading: TypeAlias = SizeReading | IterationReading | ParameterReading
-
-
-def as_measured(reading: Reading) -> MeasuredCurve:
-    """The curve without what was found in it."""
-    kind = next(kind for kind in (SizeCurve, IterationCurve, ParameterCurve) if isinstance(reading, kind))
-    return kind(**fields_of(reading, kind))
+    def flaws(self) -> Iterator[str]:
+        yield from super().flaws()
+        if self.best and self.best.x not in [point.x for point in self.points]:
+            yield "its best value is not one of its values"

@@ -4,18 +4,21 @@ import datetime
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from lcreport.base.errors import SettingsError, did_you_mean
 from lcreport.base.limits import MAGNITUDE
-from lcreport.core.readings import Verdict
+from lcreport.core.results import Verdict
 
 Positive = Annotated[float, Meta(gt=0)]
-Gate = Literal["missed", "too_close", "diverged", "pending", "worse", "gone", "none"]
+Gate = Literal[
+    "missed", "too_close", "diverged", "pending", "worse", "uncompared", "too_good", "rival", "gone", "none"
+]
 
 
 def _about(text: str, metavar: str = "TEXT") -> Meta:
@@ -36,20 +39,37 @@ class Rules(Struct, frozen=True, kw_only=True):
 class ModelSettings(Rules, frozen=True, kw_only=True):
     """The settings that can differ from model to model."""
 
-    metric: Annotated[str | None, _about("Pick the metric, or name it where a file does not.", "NAME")] = None
-    target: Annotated[float | None, _about("The validation value to reach, in that metric.", "N")] = None
+    metric: Annotated[
+        str | None, _about("The metric that leads, or its name where a file gives none.", "NAME")
+    ] = None
+    target: Annotated[
+        float | None, _about("The validation value to reach: a number, or one for each metric.", "[METRIC=]N")
+    ] = None
+    targets: Annotated[dict[str, float], _about("The same, by metric.", "METRIC=N")] = {}
     target_label: Annotated[str | None, _about("What the target is called.")] = None
     higher_is_better: Annotated[bool | None, _about("The metric's direction.")] = None
+    directions: Annotated[
+        dict[str, Literal["higher", "lower"]],
+        _about("Which way is better, by metric.", "METRIC=higher|lower"),
+    ] = {}
     tolerance: Annotated[Positive | None, _about("The smallest difference that matters.", "N")] = None
     folds: Annotated[
         Annotated[int, Meta(ge=2, le=10**6)] | None, _about("Folds behind saved means and SDs (else 5).", "N")
     ] = None
     column: Annotated[dict[str, str], _about("Say which column plays a role.", "ROLE=NAME")] = {}
+    budget: Annotated[Positive | None, _about("The step at which a run is planned to end.", "STEP")] = None
+    pattern: Annotated[
+        str | None, _about("A regular expression with named groups, for console output.", "REGEX")
+    ] = None
+    separate_runs: Annotated[bool, _about("Keep every run apart: join no seeds and no searches.")] = False
     keep_attempts: Annotated[bool, _about("Show a restarted run's attempts as separate runs.")] = False
 
 
 class Settings(ModelSettings, frozen=True, kw_only=True):
     title: Annotated[str | None, _about("The report's title.")] = None
+    series: Annotated[str | None, _about("Which review this is, where teams share an archive.", "NAME")] = (
+        None
+    )
     owner: Annotated[str | None, _about("The team or person that owns the report.")] = None
     date: Annotated[datetime.date | None, _about("Else SOURCE_DATE_EPOCH, else today.", "YYYY-MM-DD")] = None
     baseline: Annotated[str | None, _about("An earlier report, or a folder of them.", "PATH")] = None
@@ -63,20 +83,35 @@ class Settings(ModelSettings, frozen=True, kw_only=True):
     templates: Annotated[str | None, _about("Templates that override lcreport's.", "DIR")] = None
     charts: Annotated[str | None, _about("Also write each chart as an SVG here.", "DIR")] = None
     attach_sources: Annotated[bool, _about("Embed the raw input files in the PDF.")] = False
+    sign: Annotated[str | None, _about("Sign the PDF with this key and certificate.", "FILE")] = None
+    force: Annotated[bool, _about("Replace files that would otherwise be left alone.")] = False
     data_version: Annotated[str | None, _about("For the record: the data's version.")] = None
     code_commit: Annotated[str | None, _about("For the record: the training code's commit.")] = None
     split_method: Annotated[str | None, _about("For the record: how the data was split.")] = None
     preparer: Annotated[str | None, _about("For the record: who prepared the report.")] = None
     reviewer: Annotated[str | None, _about("For the record: who reviewed it.")] = None
+    # These two are no settings. They say which settings were given, and which of those with a percent sign.
+    given: frozenset[str] = frozenset()
+    percentages: frozenset[str] = frozenset()
+
+    def given_among(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names if name in self.given}
+
+    def over(self, lower: "Settings") -> "Settings":
+        """These settings where they were given, and the lower ones elsewhere."""
+        return replace(lower, **self.given_among(self.given), given=self.given | lower.given)
 
 
-PATH_SETTINGS = ("baseline", "logo", "css", "templates", "charts")
-_NUMBERS = ("target", "tolerance", "sigma", "floor", "cost_per_row")
+SETTING_NAMES = Settings.__struct_fields__[:-2]
+RECORD_SETTINGS = ("data_version", "code_commit", "split_method", "preparer", "reviewer")
+PATH_SETTINGS = ("sign", "baseline", "logo", "css", "templates", "charts")
+_NUMBERS = ("target", "tolerance", "sigma", "floor", "cost_per_row", "budget")
 
 
 def parse_settings(given: Mapping[str, Any], place: str = "") -> Settings:
     """Check settings from any interface. `place` starts the error message."""
-    check_keys(given, Settings.__struct_fields__, place)
+    check_keys(given, SETTING_NAMES, place)
+    given = _with_targets_apart(given)
     values = {key: _plain(key, value) for key, value in given.items() if value is not None}
     try:
         settings = msgspec.convert(values, Settings, strict=False)
@@ -84,18 +119,40 @@ def parse_settings(given: Mapping[str, Any], place: str = "") -> Settings:
         raise SettingsError(place + _explain(error, values)) from None
     for key in values:
         value = getattr(settings, key)
-        numbers = value if isinstance(value, tuple) else (value,)
+        numbers = (
+            value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else (value,)
+        )
         if any(isinstance(number, float) and not math.fabs(number) < MAGNITUDE for number in numbers):
             raise SettingsError(f"{place}{key} is {value}. Give a finite number.")
     if settings.accent is not None and not re.fullmatch("#[0-9a-f]{6}", settings.accent):
         raise SettingsError(f"{place}accent is '{settings.accent}'. Give a colour such as #b4400f.")
     check_keys(settings.labels, tuple(Verdict), f"{place}labels: ")
-    return settings
+    written = {"target": given.get("target")}
+    written |= {f"targets.{metric}": given["targets"][metric] for metric in settings.targets}
+    percentages = frozenset(name for name, value in written.items() if str(value).endswith("%"))
+    return replace(settings, given=frozenset(values), percentages=percentages)
+
+
+def _with_targets_apart(given: Mapping[str, Any]) -> Mapping[str, Any]:
+    """`target` may be a number, 'recall=0.9', a list of those, or a table. What names a metric joins `targets`."""
+    target, named = given.get("target"), given.get("targets") or {}
+    if target is None or not isinstance(named, Mapping):
+        return given
+    if isinstance(target, Mapping):
+        return {**given, "target": None, "targets": {**target, **named}}
+    bare, named = None, dict(named)
+    for item in target if isinstance(target, list | tuple) else [target]:
+        if isinstance(item, str) and "=" in item:
+            metric, _, value = item.rpartition("=")
+            named[metric.strip()] = value
+        else:
+            bare = item
+    return {**given, "target": bare, "targets": named or None}
 
 
 def shown_setting(value: object) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}={name}" for key, name in value.items())
+        return ", ".join(f"{key}={shown_setting(item)}" for key, item in value.items())
     if isinstance(value, tuple):
         return ", ".join(map(shown_setting, value))
     return f"{value:.15g}" if isinstance(value, float) else str(value)
@@ -116,6 +173,10 @@ def _plain(key: str, value: Any) -> Any:
     several = value if isinstance(value, list | tuple) else [value]
     if key == "fail_on":
         return [word.strip().replace("-", "_") for text in several for word in str(text).lower().split(",")]
+    if key == "targets" and isinstance(value, Mapping):
+        return {metric: _plain("target", number) for metric, number in value.items()}
+    if key == "directions" and isinstance(value, Mapping):
+        return {metric: str(way).strip().lower() for metric, way in value.items()}
     if key == "forecast_at":
         return [_number(size) for size in several]
     if key in ("paper", "band", "accent") and isinstance(value, str):
@@ -145,6 +206,11 @@ def _explain(error: msgspec.ValidationError, values: Mapping[str, Any]) -> str:
         cause.replace("`", "").replace(" | null", "").replace("float", "a number").replace(", got str", "")
     )
     if "enum" in cause:
-        choices = {"fail_on": get_args(Gate), "paper": ("a4", "letter"), "band": ("sd", "se")}[key]
+        choices = {
+            "fail_on": get_args(Gate),
+            "paper": ("a4", "letter"),
+            "band": ("sd", "se"),
+            "directions": ("higher", "lower"),
+        }[key]
         cause = f"Choose among {', '.join(choices)}"
     return f"{key} is {values.get(key)!r}. {'Write it as YYYY-MM-DD' if key == 'date' else cause}."

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lcreport.core.curves import ErrorParts
 from lcreport.core.metrics import identify
+from lcreport.core.values import ErrorParts
 from lcreport.measure.fitting import Outcome, rows_of
 from lcreport.measure.splits import Plan, Rows
 from lcreport.measure.task import Task

@@ -3,11 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any
 
-from lcreport.core.curves import Point
-from lcreport.core.readings import IterationReading, Reading
 from lcreport.core.report import StoredReport
 from lcreport.wording.text import printable
 
@@ -20,26 +16,11 @@ def csv_of(report: StoredReport) -> bytes:
     writer.writerow(COLUMNS)
     for model in report.models:
         for curve in model.curves:
-            for side in ("train", "val"):
+            for side, x, fold, value, sd in curve.measurements():
                 metric = curve.train_metric if side == "train" and curve.train_metric else curve.metric
                 start = (_as_text(model.name), curve.kind, _as_text(metric), side)
-                writer.writerows(start + row for row in _rows(curve, side))
+                writer.writerow((*start, _place(x), fold, value if math.isfinite(value) else "NaN", sd))
     return text.getvalue().encode("utf-8-sig")  # the mark makes spreadsheets read it as UTF-8
-
-
-def _rows(curve: Reading, side: str) -> Iterator[tuple[object, ...]]:
-    if isinstance(curve, IterationReading):
-        if series := getattr(curve, side):
-            for x, y in zip(series.x.tolist(), series.y.tolist(), strict=True):
-                yield _place(x), None, y if math.isfinite(y) else "NaN", None
-        return
-    points: Sequence[Point[Any]] = curve.points
-    for point in points:
-        if (stat := getattr(point, side)) and stat.scores:
-            x = _place(point.x)
-            yield from ((x, fold, score, None) for fold, score in enumerate(stat.scores, 1))
-        elif stat:
-            yield _place(point.x), None, stat.mean, stat.sd
 
 
 def _place(x: float | str) -> float | str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lcreport.core.report import StoredReport
 from lcreport.pages import summary
-from lcreport.wording import overview
+from lcreport.wording import gate, overview
 from lcreport.wording.numbers import long_date
 from lcreport.wording.text import one_line
 
@@ -30,6 +30,8 @@ def markdown_of(report: StoredReport, failures: Sequence[str] | None = None) -> 
         *zip(*(map(_cell, cells) for cells in columns.values()), strict=True),
     ]
     blocks.append("\n".join(f"| {' | '.join(line)} |" for line in lines))
+    if waivers := gate.waivers(report):
+        blocks += ["## Waivers", _bullets(waivers)]
     if absences := summary.absences(report):
         blocks += ["## Failed or missing inputs", _bullets(absences)]
     return "\n\n".join([*blocks, f"Report {report.id}"]) + "\n"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from lcreport.base.english import counted
 from lcreport.core.report import StoredReport
 from lcreport.pages import summary
-from lcreport.wording import overview
+from lcreport.wording import gate, overview
 from lcreport.wording.numbers import long_date
 from lcreport.wording.text import one_line, shortened
 
@@ -28,8 +28,9 @@ def overview_text(report: StoredReport, most: int | None = None) -> str:
     ]
     if more := len(report.models) - len(rows):
         table.append(f"… and {counted(more, 'less urgent model')}")
+    waivers = [f"Waiver  {one_line(text)}" for text in gate.waivers(report)]
     lines = [f"{report.title}, {long_date(report.date)}", overview.headline(report), overview.since(report)]
-    return "\n".join([*(one_line(line) for line in lines if line), "", *table])
+    return "\n".join([*(one_line(line) for line in lines if line), "", *table, *waivers])
 
 
 def readings_text(report: StoredReport, width: int) -> str:

@@ -27,20 +27,26 @@ def write_report(
     inputs: Collection[Path],
     sources: Sequence[SourceFile],
     failures: Sequence[str] | None = None,
+    json: bytes | None = None,
 ) -> None:
-    """`failures` are those of the gate, where one was run. A PDF that cannot be made does not hold back the rest."""
+    """`failures` are those of the gate, where one was run. `json` is what a recovered report was stored as.
+
+    A PDF that cannot be made does not hold back the rest.
+    """
     check_suffixes(outputs)
     theme = load_theme(settings)
     pdfs = [path for path in outputs if path.suffix.lower() == ".pdf"]
     charts = list(_chart_files(report, Path(settings.charts))) if settings.charts else []
     named = [Path(path) for path in (settings.logo, settings.css) if path]
     refuse_inputs([*outputs, *(path for path, _ in charts)], [*inputs, *named])
-    files = [(path, _content(report, path, theme, failures)) for path in outputs if path not in pdfs] + charts
+    files = [
+        (path, _content(report, path, theme, failures, json)) for path in outputs if path not in pdfs
+    ] + charts
     try:
         if pdfs:
             from lcreport.outputs.pdf.document import pdf_of
 
-            pdf = pdf_of(report, theme, sources if settings.attach_sources else ())
+            pdf = pdf_of(report, theme, sources if settings.attach_sources else (), json)
             files += [(path, pdf) for path in pdfs]
     except OutputError:
         write_all(files)
@@ -48,10 +54,12 @@ def write_report(
     write_all(files)
 
 
-def _content(report: StoredReport, path: Path, theme: Theme, failures: Sequence[str] | None) -> bytes:
+def _content(
+    report: StoredReport, path: Path, theme: Theme, failures: Sequence[str] | None, json: bytes | None
+) -> bytes:
     suffix = path.suffix.lower()
     if suffix == ".json":
-        return saved.stored_form(report)
+        return json or saved.stored_form(report)
     if suffix == ".md":
         from lcreport.outputs.markdown import markdown_of
 

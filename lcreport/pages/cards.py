@@ -1,34 +1,27 @@
-"""A card for each curve, and one for each model that has none."""
+"""A model's cards, or the one card of a model that has no curve."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from typing import Literal
 
 from msgspec import Struct
 
-from lcreport.analysis.model.judge import is_empty
-from lcreport.analysis.model.triage import is_worse, needs_decision
-from lcreport.charts.iteration import iteration_chart
-from lcreport.charts.parameter import parameter_chart
+from lcreport.analysis.model.changes import has_dropped, has_leapt
+from lcreport.analysis.model.triage import needs_action
 from lcreport.charts.scene import Scene
-from lcreport.charts.size import size_chart
 from lcreport.charts.thumbnails import skeleton
 from lcreport.core.curves import Note
-from lcreport.core.readings import IterationReading, Mark, ParameterReading, Reading, SizeReading
-from lcreport.core.report import Model, NextStep, StoredReport
-from lcreport.pages import tables
-from lcreport.wording import changes, forecast, iteration, labels, next_step, parameter, size
+from lcreport.core.kinds import Reading
+from lcreport.core.model import Model
+from lcreport.core.report import StoredReport
+from lcreport.core.results import NextStep
+from lcreport.pages.bodies.parts import Body, CardCurves, Panel, Paragraph
+from lcreport.pages.kinds import PRESENTERS, explain_step
+from lcreport.pages.tables import DataTable
+from lcreport.wording import changes, labels
 from lcreport.wording.evidence import ReadBox, against_target, direction
-from lcreport.wording.numbers import Digits, summary_digits
-from lcreport.wording.text import sentences
-
-
-class Paragraph(Struct, frozen=True):
-    """A labelled paragraph."""
-
-    label: str
-    headline: str
-    text: str
-    alert: bool = False
+from lcreport.wording.numbers import digits_of
+from lcreport.wording.text import as_sentence, sentences
 
 
 class Card(Struct, frozen=True, kw_only=True):
@@ -41,95 +34,105 @@ class Card(Struct, frozen=True, kw_only=True):
     facts: Sequence[str] = ()
     scene: Scene | None = None
     alt: str = ""
-    table: tables.DataTable | None = None
+    panels: Sequence[Panel] = ()
+    table: DataTable | None = None
     says: Sequence[Paragraph] = ()
     notes: Sequence[Note] = ()
 
 
-class _Body(NamedTuple):
-    scene: Scene | None
-    digits: Digits
-    facts: list[str]
-    read: ReadBox
-    table: tables.DataTable | None
-    says: list[Paragraph]
-
-
 def model_cards(report: StoredReport, index: int, *, printed: bool = False) -> list[Card]:
-    """The first card is that of the curve which decided the next step, and speaks for the model."""
+    """The first card holds the curve that decided the next step, and speaks for the model."""
     model = report.models[index]
     if model.decisive is None:
         return [_absent_card(model, f"m{index}")]
-    order = sorted(range(len(model.curves)), key=lambda position: position != model.decisive)
-    return [_curve_card(report, index, position, printed) for position in order]
+    groups = sorted(_card_groups(model), key=lambda group: model.decisive not in group)
+    return [_curve_card(report, index, group, printed) for group in groups]
 
 
-def _curve_card(report: StoredReport, index: int, position: int, printed: bool) -> Card:
+def _card_groups(model: Model) -> list[list[int]]:
+    """The positions of the curves on each card, its main curve first. A second curve of a subject has its own."""
+    groups: dict[Hashable, list[int]] = defaultdict(list)
+    seen: Counter[Hashable] = Counter()
+    for position, curve in enumerate(model.curves):
+        groups[curve.kind, PRESENTERS[curve.kind].card_key(curve), seen[curve.subject]].append(position)
+        seen[curve.subject] += 1
+    return [
+        sorted(
+            group,
+            key=lambda position: (not model.curves[position].leads, bool(model.curves[position].segment)),
+        )
+        for group in groups.values()
+    ]
+
+
+def _curve_card(report: StoredReport, index: int, group: Sequence[int], printed: bool) -> Card:
     model = report.models[index]
-    curve, first = model.curves[position], position == model.decisive
-    change = model.change if position == model.lead else None
+    curve, *others = curves = [model.curves[position] for position in group]
+    speaks_for_model = model.decisive in group
+    change = curve.change
     before = change.before.trace if change and change.before and change.value is not None else ()
-    body = _body(model, curve, report.style.band, before, tables.BRIEF_ROWS if printed else tables.LOG_ROWS)
-    says = [Paragraph("Reading", *body.read), *body.says]
-    if change:
-        text = changes.since_baseline(change, curve, report.style.labels, body.digits)
-        says.append(Paragraph("Change", *text, alert=is_worse(model)))
-    if first:
-        step = next_step.explain(model, body.digits).full
-        says += [
-            Paragraph("Next step", labels.step_label(model) + ".", step, needs_decision(model)),
-            *_review(model),
-        ]
+    if all(member.is_empty for member in curves):
+        body = _empty_body(curve)
+    else:
+        body = PRESENTERS[curve.kind].body(
+            CardCurves(model, curve, others, report.style.band, before, printed)
+        )
+    says = [Paragraph("Reading", *body.read), *body.paragraphs]
+    for member in curves:
+        is_news = has_dropped(member) or has_leapt(member)
+        # Of the other curves on the card, only the one that the first page names is put into words.
+        is_named = member is model.curve_at(model.change_curve) or member is model.curve_at(model.decisive)
+        if member.change and (member is curve or (is_news and is_named)):
+            digits = body.digits if member is curve else digits_of(member)
+            text = changes.since_last_review(
+                member, member.change, report.style.labels, digits, named=member is not curve
+            )
+            says.append(Paragraph("Change", *text, alert=is_news and not model.reference))
+    if model.versus and (model.versus.curve in group or (model.versus.curve is None and speaks_for_model)):
+        says.append(Paragraph("Rival", *changes.against_rival(model, model.versus)))
+    if speaks_for_model:
+        says += _for_the_model(model, curve, body)
     chip = labels.STATES["empty"] if body.scene is None else labels.hedged_verdict(curve, report.style.labels)
+    kind = labels.KINDS[curve.kind]
     return Card(
-        id=f"m{index}" if first else f"m{index}-{position}",
+        id=f"m{index}" if speaks_for_model else f"m{index}-{group[0]}",
         name=model.name,
-        kind=labels.KINDS[curve.kind],
+        kind=kind,
         state="empty" if body.scene is None else "ready",
         chip=chip,
-        alert=first
+        alert=speaks_for_model
         and body.scene is not None
-        and needs_decision(model)
+        and needs_action(model)
         and model.next_step is not NextStep.NONE,
-        facts=_profile(model) * first + body.facts + _procedure(curve),
+        facts=[*(_profile(model) if speaks_for_model else []), *body.facts, *_procedure(curve)],
         scene=body.scene,
-        alt=f"{model.name}, {labels.KINDS[curve.kind]} of {curve.metric}. {chip}. {sentences(*body.read)}",
+        alt=f"{model.name}, {kind} of {curve.metric}. {chip}. {sentences(*body.read)}",
+        panels=body.panels,
         table=body.table,
         says=says,
-        notes=curve.notes,
+        notes=list(dict.fromkeys(note for member in curves for note in member.notes)),
     )
 
 
-def _body(model: Model, curve: Reading, band: str, before: Sequence[Mark], log_rows: int) -> _Body:
-    if isinstance(curve, SizeReading) and curve.evidence and not is_empty(curve):
-        scene, digits = size_chart(curve, band, before)
-        says = [Paragraph("Forecast", *forecast.paragraph(curve, model.rules, digits))]
-        if parts := size.error_parts(curve):
-            says.append(Paragraph("Error split", "", parts))
-        read = size.read_box(curve, curve.evidence, digits)
-        return _Body(scene, digits, size.facts(curve), read, tables.size_table(curve, digits), says)
-    if isinstance(curve, IterationReading) and not is_empty(curve):
-        steps = tables.log_steps(curve, log_rows)
-        scene, digits = iteration_chart(curve, steps, before)
-        best = iteration.checkpoints(curve, model.rules.patience, digits)
-        read, table = iteration.read_box(curve, digits), tables.log_table(curve, digits, steps)
-        return _Body(
-            scene, digits, iteration.facts(curve), read, table, [Paragraph("Best", "", best)] if best else []
-        )
-    if isinstance(curve, ParameterReading) and curve.best and not is_empty(curve):
-        scene, digits = parameter_chart(curve, curve.best, band)
-        read = parameter.read_box(curve, curve.best, digits)
-        return _Body(scene, digits, parameter.facts(curve), read, tables.parameter_table(curve, digits), [])
-    return _empty_body(curve)
+def _for_the_model(model: Model, curve: Reading, body: Body) -> list[Paragraph]:
+    decisive = model.curve_at(model.decisive)
+    digits = body.digits if decisive is None or decisive is curve else digits_of(decisive)
+    step = Paragraph(
+        "Next step",
+        as_sentence(labels.step_label(model)),
+        explain_step(model, digits).full,
+        needs_action(model),
+    )
+    return [step, *_review(model)]
 
 
-def _empty_body(curve: Reading) -> _Body:
-    digits = summary_digits(curve.tolerance, curve.level.value if curve.level else 0.0)
+def _empty_body(curve: Reading) -> Body:
+    digits = digits_of(curve)
     text = "There is no score so far."
     if curve.level:
         text = f"One point has been measured so far, at {digits(curve.level.value)}."
     read = ReadBox("A curve takes two points or more.", sentences(text, against_target(curve, digits, "it")))
-    return _Body(None, digits, [direction(curve)], read, None, [])
+    return Body(None, digits, [direction(curve)], read, None)
 
 
 def _absent_card(model: Model, card_id: str) -> Card:
@@ -160,13 +163,8 @@ def _procedure(curve: Reading) -> list[str]:
 
 
 def _review(model: Model) -> list[Paragraph]:
-    if not (model.decision or model.comment):
-        return []
-    decision = model.decision or ""
-    return [
-        Paragraph(
-            "Reviewer",
-            decision + "." * (decision[-1:].isalnum() and bool(model.comment)),
-            model.comment or "",
-        )
-    ]
+    if model.decision and model.comment:
+        return [Paragraph("Reviewer", as_sentence(model.decision), model.comment)]
+    if model.decision or model.comment:
+        return [Paragraph("Reviewer", model.decision or "", model.comment or "")]
+    return []

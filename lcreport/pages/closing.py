@@ -9,8 +9,10 @@ from lcreport.analysis.training import reading as iteration
 from lcreport.arrange import orient
 from lcreport.base.english import listed
 from lcreport.core.curves import fields_of
-from lcreport.core.readings import HYPOTHESIS_BEYOND, MAX_HORIZON, Verdict
+from lcreport.core.model import Model
+from lcreport.core.readings import HYPOTHESIS_BEYOND, MAX_HORIZON
 from lcreport.core.report import StoredReport
+from lcreport.core.results import Verdict
 from lcreport.core.settings import Rules, shown_setting
 from lcreport.wording.labels import verdict_label
 from lcreport.wording.numbers import brief, long_date, percent
@@ -49,8 +51,11 @@ def provenance(report: StoredReport) -> list[tuple[str, str]]:
         ("Made with", f"{tool.name} {tool.version}, method {tool.method}, format {report.format}"),
     ]
     if report.baseline:
-        entries.append(("Baseline", f"{report.baseline.id} of {long_date(report.baseline.date)}"))
+        entries.append(("Last review", f"{report.baseline.id} of {long_date(report.baseline.date)}"))
     entries += [(capitalised(key.replace("_", " ")), value) for key, value in report.record.items()]
+    for model in report.models:
+        if record := _model_record(model):
+            entries.append((model.name, record))
     return [*entries, ("Settings", _settings(report))]
 
 
@@ -64,6 +69,20 @@ def exclusions(report: StoredReport) -> list[str]:
     return [*failed, *(f"{listed(names, len(names))}: {text}" for text, names in touched.items())]
 
 
+def _model_record(model: Model) -> str:
+    """What is known of how one model's curves were made."""
+    parts = [f"{key.replace('_', ' ')} {value}" for key, value in model.record.items()]
+    for curve in model.curves:
+        if (made := curve.procedure) and made.estimator:
+            shape = " × ".join(f"{length:,}" for length in made.data_shape)
+            parts += [made.estimator, f"data {shape}, hash {(made.data_sha256 or 'unknown')[:12]}"]
+            if made.class_balance:
+                shares = [f"{label} {percent(share)}" for label, share in made.class_balance.items()]
+                parts.append(f"classes {listed(shares, 6)}")
+            parts += [f"{library} {version}" for library, version in made.libraries.items()]
+    return "; ".join(dict.fromkeys(parts))
+
+
 def _settings(report: StoredReport) -> str:
     defaults = Rules()
     shared = {"sigma": brief(defaults.sigma), "patience": str(defaults.patience), **report.settings}
@@ -74,5 +93,6 @@ def _settings(report: StoredReport) -> str:
             for key, value in (fields_of(model.rules, Rules) if model.rules != defaults else {}).items()
             if value != getattr(defaults, key) and (text := shown_setting(value)) != shared.get(key)
         ]
-        parts += [f"{model.name}: {', '.join(own)}"] * bool(own)
+        if own:
+            parts.append(f"{model.name}: {', '.join(own)}")
     return "; ".join(parts) + ". Each card gives its metric, target and tolerance."

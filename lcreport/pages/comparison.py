@@ -5,12 +5,13 @@ from collections import Counter
 from lcreport.base.english import counted
 from lcreport.charts.comparison import comparison_chart
 from lcreport.core.report import Comparison, StoredReport
-from lcreport.pages.cards import Card, Paragraph
+from lcreport.pages.bodies.parts import Paragraph
+from lcreport.pages.cards import Card
 from lcreport.pages.tables import DataTable
-from lcreport.wording import changes
 from lcreport.wording.evidence import direction, with_noise
 from lcreport.wording.labels import KINDS
 from lcreport.wording.numbers import summary_digits
+from lcreport.wording.ranking import ranking
 from lcreport.wording.text import sentences, shortened
 
 MOST_MODELS = 40
@@ -36,7 +37,7 @@ def _card(report: StoredReport, comparison: Comparison, card_id: str) -> Card:
     ]
     count = len(comparison.standings)
     name = f"{comparison.task}: {comparison.metric}" if comparison.task else comparison.metric
-    headline, text = changes.ranking(comparison, report.models)
+    headline, text = ranking(comparison, report.models)
     return Card(
         id=card_id,
         name=name,

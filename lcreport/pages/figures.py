@@ -4,6 +4,7 @@ from lcreport.charts import svg
 from lcreport.charts.scene import Scene
 from lcreport.charts.thumbnails import small_curve
 from lcreport.core.report import StoredReport
+from lcreport.pages.bodies.parts import Panel
 from lcreport.pages.cards import Card
 from lcreport.pages.environment import Markup
 from lcreport.wording.labels import hedged_verdict
@@ -24,6 +25,12 @@ def chart(card: Card, printed: bool) -> Markup:
         attributes["data-frame"] = f"{frame.left:g} {frame.top:g} {frame.right:g} {frame.bottom:g}"
         attributes["data-stops"] = " ".join([f"{stop:.1f}" for stop in card.scene.stops])
     return Markup(svg.for_web(card.scene, attributes, (summary, card.alt)))
+
+
+def panel(small: Panel, printed: bool) -> Markup:
+    if printed:
+        return _image(small.scene, small.alt)
+    return Markup(svg.for_web(small.scene, {"role": "group", "aria-label": small.alt}))
 
 
 def thumbnail(report: StoredReport, index: int, printed: bool) -> Markup:

@@ -3,12 +3,12 @@
 import datetime
 from collections.abc import Sequence
 
-from lcreport.analysis.model.changes import basis_of
 from lcreport.base.english import counted
 from lcreport.charts.history import Score, history_chart
-from lcreport.core.readings import Reading
-from lcreport.core.report import Model
-from lcreport.pages.cards import Card, Paragraph
+from lcreport.core.kinds import Reading
+from lcreport.core.model import Model
+from lcreport.pages.bodies.parts import Paragraph
+from lcreport.pages.cards import Card
 from lcreport.wording.evidence import direction, with_noise
 from lcreport.wording.numbers import long_date, summary_digits
 
@@ -41,4 +41,4 @@ def history_card(past: Sequence[tuple[datetime.date, Model]]) -> Card | None:
 
 
 def _scale(curve: Reading) -> tuple[object, ...]:
-    return basis_of(curve), curve.metric.casefold(), curve.sign, curve.in_percent
+    return curve.basis, curve.metric.casefold(), curve.sign, curve.in_percent

@@ -12,7 +12,7 @@ from lcreport.pages.comparison import comparison_cards
 from lcreport.pages.environment import render
 from lcreport.pages.tables import BRIEF_ROWS
 from lcreport.pages.theme import Theme
-from lcreport.wording import overview
+from lcreport.wording import gate, overview
 from lcreport.wording.numbers import long_date
 from lcreport.wording.text import one_line, shortened
 
@@ -46,6 +46,7 @@ def first_page(report: StoredReport, *, printed: bool = False) -> dict[str, Any]
         "since": overview.since(report),
         "rows": summary.rows(report),
         "absences": summary.absences(report),
+        "waivers": gate.waivers(report),
         "thumbnail": lambda index: figures.thumbnail(report, index, printed),
     }
 
@@ -60,6 +61,7 @@ def render_page(
         report=report,
         printed=printed,
         chart=lambda card: figures.chart(card, printed),
+        panel=lambda small: figures.panel(small, printed),
         brief_rows=BRIEF_ROWS,
         long_date=long_date,
         short=lambda text, most: shortened(one_line(text), most),

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from lcreport.analysis.model.changes import basis_of
-from lcreport.analysis.model.judge import is_empty
 from lcreport.analysis.model.triage import by_urgency, is_worse, needs_decision
-from lcreport.core.report import Model, StoredReport
-from lcreport.wording import changes, labels, next_step
+from lcreport.core.model import Model
+from lcreport.core.report import StoredReport
+from lcreport.pages.kinds import explain_step
+from lcreport.wording import changes, labels
 from lcreport.wording.evidence import with_noise
-from lcreport.wording.numbers import Digits, summary_digits
+from lcreport.wording.numbers import digits_of, long_date
 from lcreport.wording.text import capitalised
 
 
@@ -29,6 +29,7 @@ class Row(Struct, frozen=True):
     verdict: Cell = Cell()
     step: Cell = Cell()
     decision: str | None = None
+    rival: str | None = None
 
 
 def rows(report: StoredReport, most: int | None = None) -> list[Row]:
@@ -42,6 +43,7 @@ def columns(rows: Sequence[Row]) -> dict[str, list[Cell]]:
         "Validation": [row.validation for row in rows],
         "Target": [row.target for row in rows],
         "Change": [row.change for row in rows],
+        "Rival": [Cell(row.rival or "") for row in rows],
         "Verdict": [row.verdict for row in rows],
         "Next step": [row.step for row in rows],
         "Decided": [Cell(row.decision or "") for row in rows],
@@ -57,22 +59,19 @@ def row(report: StoredReport, index: int) -> Row:
         state = Cell(labels.STATES.get(model.state, ""), alert=model.state == "error")
         return Row(index, name, verdict=state, decision=model.decision)
 
-    digits = summary_digits(lead.tolerance, lead.level.value if lead.level else 0.0)
-    metric = lead.metric + ", training only" * (basis_of(lead) == "training")
-    target = Cell()
-    if lead.target is not None:
-        status = labels.TARGET_STATUS[lead.target_status] if lead.target_status else "Untested"
-        goal = f"{'≥' if lead.sign > 0 else '≤'} {digits.exact(lead.target)}"
-        target = Cell(status, goal, lead.target_status == "missed")
+    score = with_noise(lead.level, digits_of(lead)) if lead.level else "–"
+    metric = changes.subject_name(lead) + (", training only" if lead.basis == "training" else "")
+    step = explain_step(model, digits_of(model.curves[model.decisive]))
     return Row(
         index,
         name,
-        validation=Cell(with_noise(lead.level, digits) if lead.level else "–", metric),
-        target=target,
-        change=_change(report, model, digits),
+        validation=Cell(score, metric),
+        target=_target(model),
+        change=_change(report, model),
         verdict=_verdict(report, model, model.decisive),
-        step=Cell(labels.step_label(model), next_step.explain(model, digits).brief, needs_decision(model)),
+        step=Cell(labels.step_label(model), step.brief, needs_decision(model, report.date)),
         decision=model.decision,
+        rival=changes.rival_label(model.versus) if model.versus else None,
     )
 
 
@@ -82,30 +81,52 @@ def absences(report: StoredReport) -> list[str]:
     missing = [
         f"{model.name}: {text}"
         for model in report.models
-        for text in model.missing or ["Not delivered yet."] * (model.state == "pending")
+        if model.missing or model.state == "pending"
+        for text in model.missing or ["Not delivered yet."]
     ]
     return list(dict.fromkeys(failed + missing))
 
 
+def _target(model: Model) -> Cell:
+    """The target that is furthest from being met, named where it is not that of the score shown."""
+    curve = model.curve_at(model.target_curve)
+    if curve is None or curve.target is None:
+        return Cell()
+    status = labels.TARGET_STATUS[curve.target_status] if curve.target_status else "Untested"
+    digits = digits_of(curve)
+    goal = f"{'≥' if curve.sign > 0 else '≤'} {digits.exact(curve.target)}"
+    count = len({other.subject.metric for other in model.curves if other.target is not None})
+    if model.target_curve != model.lead:
+        goal = f"{changes.subject_name(curve)} {goal}"
+    if curve.target_status == "met" and count > 1:
+        goal += f" and {count - 1} more"
+    return Cell(status, goal, curve.target_status == "missed")
+
+
 def _verdict(report: StoredReport, model: Model, position: int) -> Cell:
-    curve = model.curves[position]
-    if is_empty(curve):
+    curve, lead = model.curves[position], model.lead_curve
+    if curve.is_empty:
         return Cell(labels.STATES["empty"])
-    details = ["tentative"] * labels.is_tentative(curve) + [labels.KINDS[curve.kind]] * (
-        position != model.lead
-    )
+    details = ["tentative"] if labels.is_tentative(curve) else []
+    if lead and curve.kind != lead.kind:
+        details.append(labels.KINDS[curve.kind])
+    elif position != model.lead:
+        details.append(changes.subject_name(curve))
     return Cell(labels.verdict_label(curve.verdict, report.style.labels), ", ".join(details))
 
 
-def _change(report: StoredReport, model: Model, digits: Digits) -> Cell:
-    change, lead = model.change, model.lead_curve
-    if change is None or lead is None:
+def _change(report: StoredReport, model: Model) -> Cell:
+    curve = model.curve_at(model.change_curve)
+    if curve is None or curve.change is None:
         return Cell()
-    status = labels.CHANGES[change.status]
-    if change.before is None:
-        return Cell(status)
-    if change.value is None:
-        return Cell(status, f"was {change.before.metric}" if change.before.metric != lead.metric else "")
-    others = changes.other_changes(change.before, lead, report.style.labels, digits)
-    status += f" {digits.signed(change.value)}" * digits.shows(change.value)
-    return Cell(status, capitalised("; ".join(others)), is_worse(model))
+    digits, before = digits_of(curve), curve.change.before
+    details = []
+    if model.change_curve != model.lead and (curve.change.status != "same" or curve.regression):
+        details.append(changes.subject_name(curve))
+    if curve.regression and before and curve.regression.accepted_on != before.date:
+        details.append(f"against {long_date(curve.regression.accepted_on)}")
+    if before and curve.change.value is None and before.subject != curve.subject:
+        details.append(f"was {changes.subject_name(before)}")
+    elif before and curve.change.value is not None:
+        details += changes.other_changes(before, curve, report.style.labels, digits)
+    return Cell(changes.signed_change(curve, digits), capitalised("; ".join(details)), is_worse(model))

@@ -1,24 +1,21 @@
 """The data table of each kind of card."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from msgspec import Struct
 
-from lcreport.analysis.model.levels import spaced_by_rank
+from lcreport.analysis.stats.spacing import spaced_by_rank
 from lcreport.charts.parameter import are_numbered
 from lcreport.charts.typeface import SIZE, printed_width
-from lcreport.core.curves import Point, Series
-from lcreport.core.readings import IterationReading, ParameterReading, SizeReading
+from lcreport.core.readings import ParameterReading, SizeReading
+from lcreport.core.values import Point
 from lcreport.wording.evidence import size_text
-from lcreport.wording.numbers import Digits, SignificantDigits, whole
+from lcreport.wording.numbers import Digits, SignificantDigits
 from lcreport.wording.parameter import value_text
 from lcreport.wording.text import capitalised, shortened
 
 BRIEF_ROWS = 16
-LOG_ROWS = 40
 BESIDE_CHART, WIDEST_COLUMN, GUTTER = 77, 60, 1.2  # millimetres
 MM_PER_UNIT = 1.03 * (8 / 72 * 25.4) / SIZE  # at 8 pt, with room for bold
 
@@ -27,6 +24,7 @@ class DataTable(Struct, frozen=True):
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     best: int | None = None
+    is_summary: bool = False  # every row matters: it is shown in full, and never thinned
 
     def printed_widths(self) -> list[float]:
         """Each column's width in millimetres, such that no figure breaks. Slack beside the chart is shared out."""
@@ -36,7 +34,7 @@ class DataTable(Struct, frozen=True):
         return [width + slack for width in needed]
 
     def at_most(self, count: int) -> "DataTable":
-        if len(self.rows) <= count:
+        if len(self.rows) <= count or self.is_summary:
             return self
         kept = spaced_with(len(self.rows), count, self.best)
         return DataTable(
@@ -54,7 +52,9 @@ def spaced_with(count: int, most: int, wanted: int | None) -> list[int]:
 
 def size_table(curve: SizeReading, digits: Digits) -> DataTable:
     heads = [size_text(curve, point.x) for point in curve.points]
-    return _folds_table(curve, "Share" if curve.sizes_are_shares else "Rows", heads, digits, None)
+    return _folds_table(
+        curve, "Share" if curve.sizes_are_shares else capitalised(curve.x_name), heads, digits, None
+    )
 
 
 def parameter_table(curve: ParameterReading, digits: Digits) -> DataTable:
@@ -66,26 +66,6 @@ def parameter_table(curve: ParameterReading, digits: Digits) -> DataTable:
     return _folds_table(curve, "Value", heads, digits, best)
 
 
-def log_steps(curve: IterationReading, most: int) -> list[float]:
-    """The steps that a log's table lists and its scan visits."""
-    read = curve.val or curve.train
-    if read is None:
-        return []
-    best = int(np.searchsorted(read.x, curve.best.x)) if curve.best else None
-    return [float(read.x[at]) for at in spaced_with(len(read.x), most, best)]
-
-
-def log_table(curve: IterationReading, digits: Digits, steps: Sequence[float]) -> DataTable:
-    columns = {capitalised(curve.x_name): [whole(step) for step in steps]}
-    if curve.train and len(curve.train.x):
-        own = SignificantDigits(4) if curve.train_metric else digits
-        columns[_training_title(curve.train_metric)] = _values_at(curve.train, steps, own)
-    if curve.val and len(curve.val.x):
-        columns["Validation"] = _values_at(curve.val, steps, digits)
-    best = steps.index(curve.best.x) if curve.best else None
-    return DataTable(list(columns), list(zip(*columns.values(), strict=True)), best)
-
-
 def _folds_table(
     curve: SizeReading | ParameterReading, title: str, heads: list[str], digits: Digits, best: int | None
 ) -> DataTable:
@@ -93,7 +73,7 @@ def _folds_table(
     columns = {title: heads}
     if any(point.train for point in points):
         own = SignificantDigits(4) if curve.train_metric else digits
-        columns[_training_title(curve.train_metric)] = [own.stat(point.train) for point in points]
+        columns[training_title(curve.train_metric)] = [own.stat(point.train) for point in points]
     columns["Validation"] = [digits.stat(point.val) for point in points]
     if any(point.gap for point in points):
         columns["Gap"] = [digits.stat(point.gap) for point in points]
@@ -102,15 +82,5 @@ def _folds_table(
     return DataTable(list(columns), list(zip(*columns.values(), strict=True)), best)
 
 
-def _training_title(metric: str | None) -> str:
+def training_title(metric: str | None) -> str:
     return f"Training {metric}" if metric else "Training"
-
-
-def _values_at(series: Series, steps: Sequence[float], digits: Digits) -> list[str]:
-    """A series has steps of its own: give its latest value up to each row, and say where that is from."""
-    cells = []
-    for step, at in zip(steps, (np.searchsorted(series.x, steps, "right") - 1).tolist(), strict=True):
-        logged_at, value = float(series.x[at]), float(series.y[at])
-        text = digits(value) if math.isfinite(value) else "not finite"
-        cells.append("–" if at < 0 else text if logged_at == step else f"{text} at {whole(logged_at)}")
-    return cells

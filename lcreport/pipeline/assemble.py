@@ -1,32 +1,35 @@
-"""Put a report together."""
+"""Put a report together: gather, settle, judge, compare."""
 
 import datetime
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lcreport.analysis.model.changes import change_since, recall
 from lcreport.analysis.model.comparison import compare
 from lcreport.analysis.model.judge import judge
-from lcreport.base.errors import InputError, SettingsError
+from lcreport.analysis.model.memory import Memory
+from lcreport.analysis.model.rivals import with_rivals
+from lcreport.arrange.settle import Settled, Unsettled, direction_question, settle
+from lcreport.base.errors import InputError, SettingsError, did_you_mean
 from lcreport.base.progress import tracked
 from lcreport.base.version import METHOD, VERSION
 from lcreport.core.curves import fields_of
-from lcreport.core.report import Baseline, Model, Profile, StoredReport, Style, Tool, content_id
-from lcreport.core.settings import ModelSettings, Settings, parse_settings, shown_setting
+from lcreport.core.model import Model, Past, Profile
+from lcreport.core.report import Baseline, StoredReport, Style, Tool
+from lcreport.core.settings import RECORD_SETTINGS, ModelSettings, Settings, shown_setting
+from lcreport.pipeline.baseline import find_baseline
 from lcreport.pipeline.gather import Entry, Input, gather
 from lcreport.pipeline.project import FILE_NAME, Project, load_project, project_file
-from lcreport.pipeline.scope import Scope
 from lcreport.readers import SourceFile
 from lcreport.store import saved
+from lcreport.store.saved import SavedReport
+from lcreport.store.sealing import sealed
 
 DEFAULT_TITLE = "Learning curve review"
-_RECORD = ("data_version", "code_commit", "split_method", "preparer", "reviewer")
 
 
 class Built(Struct, frozen=True):
@@ -38,58 +41,50 @@ class Built(Struct, frozen=True):
     files: tuple[SourceFile, ...] = ()
     skipped: tuple[tuple[str, str], ...] = ()
     problems: tuple[str, ...] = ()  # of this build; a recovered report's own are history
+    json: bytes | None = None  # of a report that was recovered unchanged: it is written back as it was
 
 
-def build(inputs: Sequence[Input], given: Mapping[str, Any]) -> Built:
+def build(inputs: Sequence[Input], given: Settings) -> Built:
     """`given` holds the settings from the command line or from Python, which win over a project's."""
-    given = {key: value for key, value in given.items() if value is not None}
     project, inputs, named = _split_off_project(inputs)
-    chosen = {**(project.settings if project else {}), **given}
-    settings = parse_settings(chosen)
-    if (
-        not project
-        and len(inputs) == 1
-        and chosen.keys().isdisjoint((*ModelSettings.__struct_fields__, "baseline"))
-    ):
-        only = inputs[0]
-        stored = saved.load(only) if isinstance(only, Path) and saved.is_saved_report(only) else only
-        if isinstance(stored, StoredReport):
-            return Built(_restyled(stored, settings, chosen), settings, named)
+    defaults = project.settings if project else Settings()
+    settings = given.over(defaults)
+    if not project and len(inputs) == 1 and (stored := _recoverable(inputs[0], settings)):
+        report = _restyled(stored.report, settings)
+        if report == stored.report:
+            return Built(report, settings, named, json=stored.json)
+        return Built(sealed(report), settings, named)
 
     gathered = gather(inputs, project, given)
     entries = list(gathered.entries.values())
     if not any(entry.curves or not entry.problems for entry in entries):
-        raise InputError(
-            "\n".join(problem for entry in entries for problem in entry.problems) or "No curves given."
-        )
-    scope = Scope(entries, project.settings if project else {}, given)
-    models = [_model(entry, scope) for entry in tracked(entries, len(entries), "Judging")]
-
+        problems = [problem for entry in entries for problem in entry.problems]
+        raise InputError("\n".join(problems) or "No curves given.")
     date = settings.date or _default_date()
-    baseline = None
-    if settings.baseline and (found := _find_baseline(Path(settings.baseline), date)):
-        path, earlier = found
-        named += (path,)
-        models, baseline = _against(earlier, models)
+    last = find_baseline(Path(settings.baseline), date, settings.series) if settings.baseline else None
+    memory = Memory(last[1]) if last else None
+    models = _judged(entries, defaults, given, date, memory)
+    chosen = settings.given_among(ModelSettings.__struct_fields__)
     report = StoredReport(
         title=DEFAULT_TITLE,
         date=date,
         tool=Tool(version=VERSION, method=METHOD),
-        settings={
-            key: shown_setting(getattr(settings, key))
-            for key in ModelSettings.__struct_fields__
-            if key in chosen
-        },
-        baseline=baseline,
+        settings={name: shown_setting(value) for name, value in chosen.items()},
+        baseline=Baseline(id=last[1].id, date=last[1].date, gone=memory.gone()) if last and memory else None,
+        baseline_was_asked=bool(settings.baseline),
         sources=tuple(gathered.sources.values()),
         models=tuple(models),
+        away=memory.away(date) if memory else (),
         comparisons=compare(models),
     )
-    problems = tuple(dict.fromkeys(problem for model in models for problem in model.problems))
     files = tuple(gathered.files.values())
-    named += tuple(file.path for file in files if file.path)
     return Built(
-        _restyled(report, settings, chosen), settings, named, files, tuple(gathered.skipped), problems
+        report=sealed(_restyled(report, settings)),
+        settings=settings,
+        inputs=(*named, *([last[0]] if last else []), *(file.path for file in files if file.path)),
+        files=files,
+        skipped=tuple(gathered.skipped),
+        problems=tuple(dict.fromkeys(problem for model in models for problem in model.problems)),
     )
 
 
@@ -108,56 +103,72 @@ def _split_off_project(inputs: Sequence[Input]) -> tuple[Project | None, list[In
     return load_project(projects[0]) if projects else None, rest, named
 
 
-def _model(entry: Entry, scope: Scope) -> Model:
-    if entry.curves:
-        curves, rules, problems = scope.apply(entry)
-        model = judge(entry.profile, curves, rules)
+def _recoverable(only: Input, settings: Settings) -> SavedReport | None:
+    """A saved report on its own is shown as it was judged, unless a setting asks for a new judgement."""
+    if settings.given_among((*ModelSettings.__struct_fields__, "baseline")):
+        return None
+    if isinstance(only, Path) and saved.is_saved_report(only):
+        return saved.opened(only)
+    return only if isinstance(only, SavedReport) else None
+
+
+def _judged(
+    entries: Sequence[Entry], defaults: Settings, given: Settings, date: datetime.date, memory: Memory | None
+) -> list[Model]:
+    unsettled = [Unsettled(entry.profile.name, entry.curves, entry.settings) for entry in entries]
+    models = []
+    for entry, settled in tracked(
+        zip(entries, settle(unsettled, defaults, given), strict=True), len(entries), "Judging"
+    ):
+        names = (entry.profile.name, *entry.profile.formerly)
+        past = memory.claim(names, entry.namesake_of) if memory else None
+        models.append(_model(entry, settled, date, past))
+    models = with_rivals(models)
+    return [replace(model, problems=(*model.problems, *_questions(model, models))) for model in models]
+
+
+def _model(entry: Entry, settled: Settled, date: datetime.date, past: tuple[Past, ...] | None) -> Model:
+    if settled.curves:
+        model = judge(entry.profile, settled.curves, settled.rules, date, past)
     else:
-        problems = []
-        model = Model(**fields_of(entry.profile, Profile), state="error" if entry.problems else "pending")
-    return replace(model, problems=(*entry.problems, *problems), missing=tuple(filter(None, entry.missing)))
-
-
-def _restyled(report: StoredReport, settings: Settings, chosen: Mapping[str, Any]) -> StoredReport:
-    """Apply the settings that change no result. A stored report that they leave alone keeps its id."""
-
-    def set_among(*keys: str) -> dict[str, Any]:
-        return {key: getattr(settings, key) for key in keys if getattr(settings, key) and key in chosen}
-
-    restyled = replace(
-        report,
-        **set_among("title", "date", "owner"),
-        style=replace(report.style, **set_among(*Style.__struct_fields__)),
-        record=report.record | set_among(*_RECORD),
+        model = Model(
+            **fields_of(entry.profile, Profile), state="error" if entry.problems else "pending", past=past
+        )
+    return replace(
+        model, problems=(*entry.problems, *settled.questions), missing=tuple(filter(None, entry.missing))
     )
-    return report if report.id and restyled == report else replace(restyled, id=content_id(restyled))
 
 
-def _find_baseline(path: Path, date: datetime.date) -> tuple[Path, StoredReport] | None:
-    if not path.is_dir():
-        return path, saved.load(path)
-    latest: tuple[Path, StoredReport] | None = None
-    for file in saved.reports_in(path):
-        with suppress(saved.NotAReport):
-            report = saved.load(file)
-            if report.date < date and (latest is None or report.date >= latest[1].date):
-                latest = file, report
-    return latest
+def _questions(model: Model, models: Sequence[Model]) -> list[str]:
+    """What only shows once a model is judged: a result that rests on a guess, or a rival that is not there."""
+    questions = []
+    for position, curve in enumerate(model.curves):
+        if not curve.direction_is_guessed:
+            continue
+        if curve.counts and curve.change and curve.change.status in ("better", "worse"):
+            questions.append(direction_question(curve.metric, "the change since the last review"))
+        elif model.versus and model.versus.curve == position and model.versus.status != "same":
+            questions.append(direction_question(curve.metric, "the result against its rival"))
+    if model.rival and model.curves and model.versus is None:
+        others = [other.name for other in models if other is not model]
+        questions.append(
+            f"Its rival '{model.rival}' is no other model of this review. {did_you_mean(model.rival, others)}"
+        )
+    return [f"{model.name}: {question.strip()}" for question in dict.fromkeys(questions)]
 
 
-def _against(earlier: StoredReport, models: Sequence[Model]) -> tuple[list[Model], Baseline]:
-    then = {model.name: model for model in earlier.models}
-    changed = []
-    for model in models:
-        lead = model.lead_curve
-        before = recall(then.get(model.name), earlier.date, lead)
-        if lead and lead.level:
-            changed.append(replace(model, change=change_since(before, lead, model.rules.sigma)))
-        else:
-            changed.append(replace(model, last_seen=before))
-    names = {model.name for model in models}
-    gone = tuple(name for name, model in then.items() if model.curves and name not in names)
-    return changed, Baseline(id=earlier.id, date=earlier.date, gone=gone)
+def _restyled(report: StoredReport, settings: Settings) -> StoredReport:
+    """Apply the settings that change no result."""
+
+    def set_among(*names: str) -> dict[str, Any]:
+        return {name: value for name, value in settings.given_among(names).items() if value}
+
+    return replace(
+        report,
+        **set_among("title", "date", "series", "owner"),
+        style=replace(report.style, **set_among(*Style.__struct_fields__)),
+        record=report.record | set_among(*RECORD_SETTINGS),
+    )
 
 
 def _default_date() -> datetime.date:

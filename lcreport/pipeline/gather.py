@@ -1,37 +1,44 @@
 """Collect each model's curves from files, a project, saved reports and memory."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from collections.abc import Iterable, Sequence
+from itertools import count, groupby
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from lcreport import readers
+from lcreport.arrange.inputs import curves_in
 from lcreport.base import limits
 from lcreport.base.errors import InputError, SettingsError
-from lcreport.core.curves import Absent, MeasuredCurve, ParameterCurve, Source, fields_of
-from lcreport.core.metrics import identify
-from lcreport.core.report import Profile, StoredReport
-from lcreport.core.settings import Rules, parse_settings
+from lcreport.core.curves import Absent, Source, fields_of, plain_name
+from lcreport.core.kinds import MeasuredCurve, as_measured
+from lcreport.core.model import Profile
+from lcreport.core.report import StoredReport
+from lcreport.core.settings import Rules, Settings
 from lcreport.pipeline.project import DeclaredModel, Project
 from lcreport.readers import InputContents, SourceFile
 from lcreport.store import saved
+from lcreport.store.saved import SavedReport
 
-Input: TypeAlias = Path | InputContents | StoredReport
+Input: TypeAlias = Path | InputContents | SavedReport
 
 UNNAMED = "Model"
-_READER_SETTINGS = ("metric", "folds", "column", "keep_attempts")
+_READER_SETTINGS = ("metric", "targets", "folds", "column", "pattern", "separate_runs", "keep_attempts")
 
 
 class Entry(Struct):
     """One model before it is judged."""
 
     profile: Profile
-    settings: dict[str, Any] = {}  # its own, from the project file or a saved report
+    settings: Settings = Settings()  # its own, from the project file or a saved report
     curves: list[MeasuredCurve] = []
     problems: list[str] = []
     missing: list[str] = []
+
+    @property
+    def namesake_of(self) -> str | None:
+        return next((curve.namesake_of for curve in self.curves if curve.namesake_of), None)
 
 
 class Gathered:
@@ -43,23 +50,32 @@ class Gathered:
         self.columns: dict[str, bool] = {}
 
     def entry(self, name: str) -> Entry:
-        if name not in self.entries:
+        """Letter case and spacing never make another model."""
+        key = plain_name(name)
+        if key not in self.entries:
             if len(self.entries) >= limits.MODELS:
                 raise InputError(f"More than {limits.MODELS:,} models, which is the limit. Split the review.")
-            self.entries[name] = Entry(Profile(name=name))
-        return self.entries[name]
+            self.entries[key] = Entry(Profile(name=name))
+        return self.entries[key]
 
     def add(self, curves: Iterable[MeasuredCurve], absent: Iterable[Absent], name: str | None = None) -> None:
         """Curves of one name are one model. `name` claims the absent ones for a declared model."""
-        for curve in curves:
-            stem = curve.name or UNNAMED
-            entries = (self.entry(stem if number == 1 else f"{stem} ({number})") for number in count(1))
-            entry = next(entry for entry in entries if not _holds_rival(entry, curve))
-            if curve not in entry.curves:
-                entry.curves.append(curve)
+        for stem, group in groupby(curves, key=lambda curve: curve.name or UNNAMED):
+            self._add_model(stem, list(group))
         for gap in absent:
             entry = self.entry(name or gap.name or UNNAMED)
             (entry.problems if gap.state == "error" else entry.missing).append(gap.message)
+
+    def _add_model(self, stem: str, curves: list[MeasuredCurve]) -> None:
+        """A second curve of the same thing is another model, as is any second curve without a name."""
+        for number in count(1):
+            entry = self.entry(stem if number == 1 else f"{stem} ({number})")
+            if number == 2 and curves[0].name:
+                curves = [replace(curve, namesake_of=curve.namesake_of or stem) for curve in curves]
+            fresh = [curve for curve in curves if curve not in entry.curves]
+            if not any(_clash(held, curve) for held in entry.curves for curve in fresh):
+                break
+        entry.curves += fresh
 
     def record(self, found: InputContents) -> InputContents:
         for file in found.sources:
@@ -73,33 +89,22 @@ class Gathered:
         return found
 
 
-def _holds_rival(entry: Entry, curve: MeasuredCurve) -> bool:
-    """A second curve of the same thing is another model, as is any second curve without a name."""
-    return any(
-        other != curve and (not curve.name or _subject(other) == _subject(curve)) for other in entry.curves
-    )
+def _clash(held: MeasuredCurve, curve: MeasuredCurve) -> bool:
+    return not curve.name or (held.kind, *held.subject[1:]) == (curve.kind, *curve.subject[1:])
 
 
-def _subject(curve: MeasuredCurve) -> tuple[str | None, ...]:
-    return (
-        curve.kind,
-        identify(curve.metric).name,
-        curve.parameter if isinstance(curve, ParameterCurve) else None,
-    )
-
-
-def gather(inputs: Sequence[Input], project: Project | None, given: Mapping[str, Any]) -> Gathered:
+def gather(inputs: Sequence[Input], project: Project | None, given: Settings) -> Gathered:
     gathered = Gathered()
     if project:
         _ProjectReader(project, given, gathered).read()
     reports = [item for item in inputs if isinstance(item, Path) and saved.is_saved_report(item)]
     paths = [item for item in inputs if isinstance(item, Path) and item not in reports]
-    settings = parse_settings({**(project.settings if project else {}), **given})
-    for item in [*([readers.read(paths, settings)] if paths else []), *inputs]:
+    settings = given.over(project.settings) if project else given
+    for item in [*([curves_in(paths, settings)] if paths else []), *inputs]:
         if isinstance(item, InputContents):
             gathered.add(gathered.record(item).curves, item.absent)
-        elif isinstance(item, StoredReport):
-            _add_report(gathered, item)
+        elif isinstance(item, SavedReport):
+            _add_report(gathered, item.report)
         elif item in reports:
             try:
                 _add_report(gathered, saved.load(item))
@@ -113,34 +118,40 @@ def gather(inputs: Sequence[Input], project: Project | None, given: Mapping[str,
 def _add_report(gathered: Gathered, report: StoredReport) -> None:
     for model in report.models:
         name = model.name
-        if name in gathered.entries:
+        if plain_name(name) in gathered.entries:
             name = f"{name} ({report.date}, {report.id[:6]})"
         entry = gathered.entry(name)
-        entry.profile = Profile(**fields_of(model, Profile) | {"name": name})
-        entry.settings = {key: value for key, value in fields_of(model.rules, Rules).items() if value}
-        entry.curves += model.curves
+        entry.profile = replace(Profile(**fields_of(model, Profile)), name=name)
+        entry.settings = _as_settings(model.rules)
+        entry.curves += map(as_measured, model.curves)
         entry.problems += model.problems
         entry.missing += model.missing
     gathered.sources |= {source.name: source for source in report.sources}
 
 
+def _as_settings(rules: Rules) -> Settings:
+    chosen = {name: value for name, value in fields_of(rules, Rules).items() if value}
+    return Settings(**chosen, given=frozenset(chosen))
+
+
 class _ProjectReader:
-    def __init__(self, project: Project, given: Mapping[str, Any], gathered: Gathered) -> None:
+    def __init__(self, project: Project, given: Settings, gathered: Gathered) -> None:
         self.project = project
         self.given = given
         self.gathered = gathered
+        self.declared = {plain_name(model.profile.name) for model in project.models}
         self.cache: dict[str, InputContents] = {}  # many models may share one file
 
     def read(self) -> None:
         for model in self.project.models:
             entry = self.gathered.entry(model.profile.name)
             entry.profile, entry.settings = model.profile, model.settings
-            found = self._find(model.sources, model.settings, entry.missing)
+            found = self._find(model.sources, model.settings, entry.missing, one_model=True)
             self._claim(model, found, entry)
         claimed = set(self.gathered.files)
         for pattern in self.project.sources:
             missing: list[str] = []
-            found = self._find([pattern], {}, missing)
+            found = self._find([pattern], Settings(), missing, one_model=False)
             self.gathered.add(
                 [curve for curve in found.curves if not self._is_taken(curve, claimed)],
                 [*found.absent, *(Absent(Path(pattern).name, "pending", text) for text in missing)],
@@ -154,7 +165,9 @@ class _ProjectReader:
             for other in entry.curves
         )
 
-    def _find(self, patterns: Sequence[str], own: Mapping[str, Any], missing: list[str]) -> InputContents:
+    def _find(
+        self, patterns: Sequence[str], own: Settings, missing: list[str], *, one_model: bool
+    ) -> InputContents:
         paths = []
         for pattern in patterns:
             matches = self.project.matches(pattern)
@@ -162,25 +175,26 @@ class _ProjectReader:
             if not matches:
                 shown = Path(pattern).name if Path(pattern).is_absolute() else pattern
                 missing.append(f"No file matches {shown}.")
-        merged = {**self.project.settings, **own, **self.given}
-        options = {key: merged[key] for key in _READER_SETTINGS if key in merged}
-        key = repr((paths, options))
+        settings = self.given.over(own.over(self.project.settings))
+        key = repr((paths, settings.given_among(_READER_SETTINGS), one_model))
         if key not in self.cache:
-            found = readers.read(paths, parse_settings(options), root=self.project.folder)
+            found = curves_in(paths, settings, root=self.project.folder, one_model=one_model)
             self.cache[key] = self.gathered.record(found)
         return self.cache[key]
 
     def _claim(self, model: DeclaredModel, found: InputContents, entry: Entry) -> None:
         """A model takes all that its files hold, or its own part of a file that holds several models."""
         name = model.profile.name
-        others = {other.profile.name.casefold() for other in self.project.models} - {name.casefold()}
+        mine = {plain_name(known) for known in (name, *model.profile.formerly)}
+        others = self.declared - mine
         for kind in dict.fromkeys(curve.kind for curve in found.curves):
             curves = [curve for curve in found.curves if curve.kind == kind]
-            own = [curve for curve in curves if curve.name.casefold() == name.casefold()]
+            own = [curve for curve in curves if plain_name(curve.name) in mine]
+            namesakes = [curve for curve in curves if plain_name(curve.namesake_of or "") in mine]
             names = list(dict.fromkeys(curve.name for curve in curves))
-            if own:
-                entry.curves += own
-            elif others.intersection(other.casefold() for other in names):
+            if own or namesakes:
+                entry.curves += own + [curve for curve in namesakes if curve not in own]
+            elif others.intersection(map(plain_name, names)):
                 entry.missing.append(f"{', '.join(curves[0].sources)} holds other models, but not this one.")
             elif len(names) == 1:
                 entry.curves += curves
@@ -189,4 +203,4 @@ class _ProjectReader:
                     f"{name}: its sources hold {kind} curves of {len(names)} models ({', '.join(names[:4])}). "
                     "Name the model as one of them, or narrow its sources."
                 )
-        self.gathered.add([], [gap for gap in found.absent if gap.name.casefold() not in others], name)
+        self.gathered.add([], [gap for gap in found.absent if plain_name(gap.name) not in others], name)

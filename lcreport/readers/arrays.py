@@ -7,7 +7,9 @@ import numpy as np
 
 from lcreport.base import limits
 from lcreport.base.errors import InputError
-from lcreport.core.curves import UNNAMED_PARAMETER, Floats, IterationCurve, ParameterCurve, SizeCurve
+from lcreport.core.curves import UNNAMED_PARAMETER, ParameterCurve, SizeCurve
+from lcreport.core.training import IterationCurve
+from lcreport.core.values import Floats
 from lcreport.readers.runs.steps import Track, over_steps
 from lcreport.readers.scores.points import Scores, over_sizes, over_values
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lcreport.base.errors import InputError
-from lcreport.core.curves import Absent, MeasuredCurve
+from lcreport.core.curves import Absent
+from lcreport.core.kinds import MeasuredCurve
 
 
 @dataclass(frozen=True)

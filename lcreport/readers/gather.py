@@ -9,7 +9,8 @@ from typing import Any
 
 from lcreport.base import limits
 from lcreport.base.progress import tracked
-from lcreport.core.curves import Absent, MeasuredCurve
+from lcreport.core.curves import Absent
+from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.settings import ModelSettings
 from lcreport.readers import formats
 from lcreport.readers.files import names

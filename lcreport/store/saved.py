@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
@@ -16,7 +16,9 @@ from lcreport.base import limits
 from lcreport.base.errors import InputError, OutputError
 from lcreport.base.version import FORMAT
 from lcreport.core import codec
-from lcreport.core.report import ID_DIGITS, StoredReport
+from lcreport.core.report import StoredReport
+from lcreport.store.migrations import migrated
+from lcreport.store.sealing import id_of
 from lcreport.store.soundness import flaws, wild_number
 
 if TYPE_CHECKING:
@@ -63,8 +65,20 @@ def is_saved_report(path: Path) -> bool:
         return False
 
 
+class SavedReport(NamedTuple):
+    """A report with the JSON that it was stored as. Encoding it again could give other bytes, and another id."""
+
+    report: StoredReport
+    json: bytes
+
+
+def opened(path: Path) -> SavedReport:
+    data = stored_json(path)
+    return SavedReport(parse(data, path.name), data)
+
+
 def load(path: Path) -> StoredReport:
-    return parse(stored_json(path), path.name)
+    return opened(path).report
 
 
 def stored_json(path: Path) -> bytes:
@@ -109,11 +123,6 @@ def decoded(data: bytes) -> Any:
     return msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8))
 
 
-def id_of(stored: dict[str, Any]) -> str:
-    """Taken of the JSON as stored, so that it holds whatever a later version adds to the types."""
-    return codec.digest(stored | {"id": ""})[:ID_DIGITS]
-
-
 def parse(data: bytes, name: str) -> StoredReport:
     try:
         stored = decoded(data)
@@ -127,7 +136,11 @@ def parse(data: bytes, name: str) -> StoredReport:
             f"format {FORMAT}. Upgrade lcreport to open it."
         )
     try:
-        report = codec.convert(stored, StoredReport)
+        report = codec.convert(migrated(stored), StoredReport)
+    except (LookupError, TypeError, AttributeError):
+        raise Damaged(
+            f"{name}: the report is damaged: it is not laid out as format {stored['format']}."
+        ) from None
     except InputError as error:
         raise Damaged(f"{name}: the report is damaged. {error}.") from None
     if flaw := next(flaws(report), None):

@@ -1,83 +1,126 @@
-"""What changed since the baseline, and how the models compare."""
+"""What changed since the last review, and how a model stands against its rival."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from lcreport.analysis.model.changes import basis_of, verdict_is_news
-from lcreport.base.english import counted, listed
-from lcreport.core.readings import Reading, SizeReading
-from lcreport.core.report import Before, Change, Comparison, Model
-from lcreport.wording.evidence import amount, size_text, tolerance
+from lcreport.analysis.kinds import level_of
+from lcreport.analysis.model.changes import verdict_is_news
+from lcreport.core.kinds import Reading
+from lcreport.core.metrics import identify
+from lcreport.core.model import Model, Versus, Waiver
+from lcreport.core.results import Before, Change, Regression
+from lcreport.wording.evidence import tolerance
 from lcreport.wording.labels import CHANGES, KINDS, verdict_label
-from lcreport.wording.numbers import Digits, brief, long_date, whole
-from lcreport.wording.text import capitalised, sentences, shortened
+from lcreport.wording.numbers import Digits, brief, digits_of, long_date, percent, whole
+from lcreport.wording.text import capitalised, sentences
 
-MOST_CROSSOVERS = 4
+_RIVALS = {
+    "better": "Beats {}",
+    "same": "Level with {}",
+    "worse": "Behind {}",
+    "incomparable": "Not comparable with {}",
+}
 
 
-def since_baseline(
-    change: Change, lead: Reading, labels: Mapping[str, str], digits: Digits
+def subject_name(about: Reading | Before | Waiver) -> str:
+    """Such as 'Recall for north'."""
+    metric = identify(about.metric).name if about.metric else ""
+    return " for ".join(filter(None, (metric, about.segment)))
+
+
+def signed_change(curve: Reading, digits: Digits) -> str:
+    """A few words for a table. A figure stands only beside a change that is real."""
+    change = curve.change
+    if change is None:
+        return ""
+    if curve.regression:
+        return f"Worse {digits.signed(curve.regression.value)}"
+    if change.value is None or change.status == "same":
+        return CHANGES[change.status]
+    hedge = "" if change.firm else "?"
+    return f"{CHANGES[change.status]}{hedge} {digits.signed(change.value)}"
+
+
+def since_last_review(
+    curve: Reading, change: Change, labels: Mapping[str, str], digits: Digits, *, named: bool
 ) -> tuple[str, str]:
-    """A headline and its figures."""
-    before, headline = change.before, CHANGES[change.status] + "."
+    """A headline and its figures. A curve that is not the card's main one is `named`."""
+    before, headline = change.before, CHANGES[change.status]
+    if curve.regression and change.status != "worse":
+        headline = "Worse than its accepted level"
+    elif not change.firm and not curve.regression:
+        headline += " (tentative)"
+    headline += f" in {subject_name(curve)}." if named else "."
     if before is None:
-        return headline, "The baseline has no score for this model."
+        return headline, "No earlier review has this score."
     if change.value is None:
-        then = f"{before.metric} in percent" if before.percent else before.metric
-        if before.kind != basis_of(lead):
-            then += f" from a {KINDS.get(before.kind, 'training-only log')}"
-        elif before.metric == lead.metric and before.higher_is_better != lead.higher_is_better:
-            then += ", in the other direction"
-        return headline, f"The baseline measured {then} ({brief(before.level.value, 4)})."
-    noise = "" if change.noise is None else f"noise {digits.noise(change.noise)}, "
-    moved = f"From {digits(before.level.value)} on {long_date(before.date)}, a change of {digits.signed(change.value)}"
-    figures = f"{moved} ({noise}{tolerance(lead)})."
-    others = [capitalised(text) + "." for text in other_changes(before, lead, labels, digits)]
-    return headline, sentences(figures, *others)
+        return headline, _why_incomparable(before, curve)
+    tested = [tolerance(curve)]
+    if change.noise is not None:
+        tested.insert(0, f"noise {digits.noise(change.noise)}" + (" fold by fold" if change.paired else ""))
+    moved = (
+        f"From {digits(before.level.value)} on {long_date(before.date)}, a change of "
+        f"{digits.signed(change.value)} ({', '.join(tested)})."
+    )
+    regression = curve.regression
+    return headline, sentences(
+        moved,
+        below_accepted(regression, digits) if regression and regression.accepted_on != before.date else None,
+        "The team has accepted this level."
+        if change.status == "worse" and change.sets_level and curve.counts
+        else None,
+        *(capitalised(text) + "." for text in other_changes(before, curve, labels, digits)),
+    )
 
 
-def other_changes(before: Before, lead: Reading, labels: Mapping[str, str], digits: Digits) -> list[str]:
+def below_accepted(regression: Regression, digits: Digits) -> str:
+    return (
+        f"It is {digits(abs(regression.value))} worse than the {digits(regression.accepted)} of "
+        f"{long_date(regression.accepted_on)}, first flagged on {long_date(regression.since)}."
+    )
+
+
+def other_changes(before: Before, curve: Reading, labels: Mapping[str, str], digits: Digits) -> list[str]:
     """What else differs: a score means something else under another target or training size."""
     found = []
-    if before.target != lead.target:
+    if before.target != curve.target:
         found.append("target added" if before.target is None else f"target was {digits.exact(before.target)}")
-    if isinstance(lead, SizeReading) and before.size not in (None, lead.points[-1].x):
-        shares = lead.sizes_are_shares and (before.size or 0) <= 1
-        found.append(
-            f"size was {amount(lead, before.size or 0) if shares else whole(before.size or 0) + ' rows'}"
-        )
-    if verdict_is_news(before, lead):
+    size, now = before.level.size, level_of(curve, 1.0)
+    if size is not None and now and now.size != size and curve.x_axis:
+        unit = curve.x_axis.unit
+        if size <= 1:
+            found.append(f"size was {percent(size)} of the data")
+        else:
+            found.append(f"size was {whole(size)} {'rows' if unit == 'share' else unit}")
+    if verdict_is_news(before, curve):
         hedge = "" if before.firm else " (tentative)"
         found.append(f"verdict was {verdict_label(before.verdict, labels)}{hedge}")
     return found
 
 
-def ranking(comparison: Comparison, models: Sequence[Model]) -> tuple[str, str]:
-    """Who leads, and who overtakes whom."""
+def rival_label(versus: Versus) -> str:
+    return _RIVALS[versus.status].format(versus.name) + ("" if versus.firm else " (tentative)")
 
-    def name(index: int) -> str:
-        return shortened(models[index].name, 60)
 
-    leaders = [name(standing.model) for standing in comparison.standings if standing.rank == 1]
-    if len(leaders) == 1:
-        headline = f"{leaders[0]} leads, beyond noise and tolerance."
-    elif len(leaders) == len(comparison.standings):
-        headline = "All are tied: none trails the best beyond noise and tolerance."
-    else:
-        headline = f"{listed(leaders, 5)} tie for first place, inside noise or tolerance."
-    curves = {
-        standing.model: models[standing.model].curves[standing.curve] for standing in comparison.standings
-    }
-    crossings = [
-        f"{name(crossover.overtaker)} overtakes {name(crossover.overtaken)} between "
-        f"{size_text(curve, crossover.after)} and {amount(curve, crossover.by)}."
-        for crossover in comparison.crossovers
-        if isinstance(curve := curves[crossover.overtaker], SizeReading)
-    ]
-    more = len(crossings) - MOST_CROSSOVERS
-    sizes = {curve.points[-1].x for curve in curves.values() if isinstance(curve, SizeReading)}
-    return headline, sentences(
-        *crossings[:MOST_CROSSOVERS],
-        f"The JSON report lists {counted(more, 'more crossover')}." if more > 0 else None,
-        "Each is ranked at its own largest size, and those differ." if len(sizes) > 1 else None,
-        None if sizes else "Each is ranked by its best validation value.",
-    )
+def against_rival(model: Model, versus: Versus) -> tuple[str, str]:
+    curve = model.curve_at(versus.curve)
+    if curve is None or versus.value is None:
+        return rival_label(versus) + ".", "They have no sound score in one metric and one kind of curve."
+    digits = digits_of(curve)
+    noise = "" if versus.noise is None else f" (noise {digits.noise(versus.noise)})"
+    return rival_label(
+        versus
+    ) + ".", f"The difference in {subject_name(curve)} is {digits.signed(versus.value)}{noise}."
+
+
+def _why_incomparable(before: Before, curve: Reading) -> str:
+    if before.subject == curve.subject and (before.percent, before.higher_is_better) == (
+        curve.in_percent,
+        curve.higher_is_better,
+    ):
+        return "One of the two runs is unfinished, and they have no step in common to compare at."
+    then = subject_name(before) + (" in percent" if before.percent else "")
+    if before.kind != curve.basis:
+        then += f" from a {KINDS.get(before.kind, 'training-only log')}"
+    elif before.subject == curve.subject and before.higher_is_better != curve.higher_is_better:
+        then += ", in the other direction"
+    return f"The last review measured {then} ({brief(before.level.value, 4)})."

@@ -1,10 +1,22 @@
 """Clauses that all kinds of curve share: a figure beside the test that it passed or failed."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from lcreport.analysis.stats.noise import beyond, noise_of
-from lcreport.core.readings import Measure, Reading, SizeReading
-from lcreport.wording.numbers import Digits, brief, percent, whole
+from lcreport.core.kinds import Reading
+from lcreport.core.readings import SizeReading
+from lcreport.core.results import Measure
+from lcreport.wording.numbers import Digits, brief, compact, percent, whole
+
+_SIZE_UNITS = {"rows": "rows", "parameters": "parameters", "tokens": "tokens", "compute": "of compute"}
+_SIZE_TITLES = {
+    "share": "Share of the data",
+    "rows": "Training rows",
+    "parameters": "Parameters",
+    "tokens": "Training tokens",
+    "compute": "Compute",
+}
 
 
 class ReadBox(NamedTuple):
@@ -13,7 +25,8 @@ class ReadBox(NamedTuple):
 
 
 def direction(reading: Reading) -> str:
-    return f"{reading.metric}, {'higher' if reading.sign > 0 else 'lower'} is better"
+    segment = f" in {reading.segment}" if reading.segment else ""
+    return f"{reading.metric}{segment}, {'higher' if reading.sign > 0 else 'lower'} is better"
 
 
 def tolerance(reading: Reading) -> str:
@@ -25,7 +38,15 @@ def size_text(curve: SizeReading, size: float) -> str:
 
 
 def amount(curve: SizeReading, size: float) -> str:
-    return size_text(curve, size) + (" of the data" if curve.sizes_are_shares else " rows")
+    return size_text(curve, size) + (
+        " of the data" if curve.sizes_are_shares else " " + _SIZE_UNITS[curve.x_name]
+    )
+
+
+def size_axis(curve: Reading) -> tuple[str, Callable[[float], str]]:
+    """The title of an axis of sizes, and how its ticks are written."""
+    unit = curve.x_axis.unit if curve.x_axis else "rows"
+    return _SIZE_TITLES[unit], percent if unit == "share" else compact
 
 
 def with_noise(measure: Measure, digits: Digits) -> str:
@@ -57,6 +78,8 @@ def against_target(reading: Reading, digits: Digits, subject: str) -> str | None
     start, target = f"At {with_noise(level, digits)}, {subject}", target_name(reading, digits)
     if status == "too_close":
         return f"{start} is too close to the {target} to call."
+    if status == "open":
+        return f"{start} has not reached the {target} yet."
     margin = digits(abs(level.value - reading.target))
     return f"{start} {'meets' if status == 'met' else 'misses'} the {target} by {margin}."
 

@@ -1,28 +1,39 @@
 """The forecast in plain words."""
 
 import math
+from typing import NamedTuple
 
 from lcreport.analysis.forecast import ADVICE_HORIZON
-from lcreport.analysis.size.fit_time import forecast_fit_time
 from lcreport.base.english import counted, listed
-from lcreport.core.readings import (
-    HYPOTHESIS_BEYOND,
-    MAX_HORIZON,
-    MIN_FORECAST_SIZES,
-    Estimate,
-    Forecast,
-    SizeReading,
-)
+from lcreport.core.readings import HYPOTHESIS_BEYOND, MAX_HORIZON, MIN_FORECAST_SIZES, Forecast, SizeReading
+from lcreport.core.results import Estimate
 from lcreport.core.settings import Rules
 from lcreport.wording.evidence import amount, moved
 from lcreport.wording.numbers import Digits, about, brief, whole
 from lcreport.wording.text import capitalised, sentences
 
-_ADVICE = {
-    "helps": "More data helps.",
-    "little": "More data buys little.",
-    "unclear": "It is unclear whether more data pays.",
+_ADVICE = {"helps": "{} helps.", "little": "{} buys little.", "unclear": "it is unclear whether {} pays."}
+
+
+class Growth(NamedTuple):
+    """The words for what a curve's sizes measure."""
+
+    more: str
+    times: str  # follows a multiple: "4× the data"
+    what: str
+    unit: str  # follows a size
+
+
+_GROWTH = {
+    "rows": Growth("more data", "the data", "the training set", "rows"),
+    "tokens": Growth("more data", "the tokens", "the training set", "tokens"),
+    "parameters": Growth("a larger model", "the parameters", "the model", "parameters"),
+    "compute": Growth("more compute", "the compute", "the training budget", "of compute"),
 }
+
+
+def growth(curve: SizeReading) -> Growth:
+    return _GROWTH[curve.x_name]
 
 
 def paragraph(curve: SizeReading, rules: Rules, digits: Digits) -> tuple[str, str]:
@@ -33,7 +44,7 @@ def paragraph(curve: SizeReading, rules: Rules, digits: Digits) -> tuple[str, st
     largest = curve.points[-1].x
     shown = [e for e in forecast.at if e.x == largest * ADVICE_HORIZON or e.x in rules.forecast_at]
     refused = [size for size in rules.forecast_at if size not in {estimate.x for estimate in forecast.at}]
-    return _ADVICE[forecast.more_data], sentences(
+    return capitalised(_ADVICE[forecast.more_data].format(growth(curve).more)), sentences(
         *(_estimate(curve, forecast, estimate, digits) for estimate in shown),
         f"No forecast at {listed([whole(size) for size in refused])}: forecasts run from the largest size to "
         f"{MAX_HORIZON}× that."
@@ -50,7 +61,11 @@ def multiple(curve: SizeReading, size: float) -> str:
 
 
 def rough_amount(curve: SizeReading, size: float) -> str:
-    return f"{multiple(curve, size)} the data" if curve.sizes_are_shares else f"{_rough(curve, size)} rows"
+    return (
+        f"{multiple(curve, size)} the data"
+        if curve.sizes_are_shares
+        else f"{_rough(curve, size)} {growth(curve).unit}"
+    )
 
 
 def rows_needed(curve: SizeReading, forecast: Forecast) -> str | None:
@@ -68,10 +83,10 @@ def is_hypothesis(curve: SizeReading, size: float) -> bool:
     return size > HYPOTHESIS_BEYOND * curve.points[-1].x
 
 
-def expected_gain(forecast: Forecast, digits: Digits) -> str:
+def expected_gain(curve: SizeReading, forecast: Forecast, digits: Digits) -> str:
     if forecast.gain <= 0:
-        return f"{ADVICE_HORIZON}× the data is expected to gain nothing"
-    return f"{ADVICE_HORIZON}× the data is expected to gain {digits(forecast.gain)}"
+        return f"{ADVICE_HORIZON}× {growth(curve).times} is expected to gain nothing"
+    return f"{ADVICE_HORIZON}× {growth(curve).times} is expected to gain {digits(forecast.gain)}"
 
 
 def _rough(curve: SizeReading, size: float) -> str:
@@ -109,7 +124,7 @@ def _rows_to_target(curve: SizeReading, forecast: Forecast, rules: Rules) -> str
 
 def cost(curve: SizeReading, forecast: Forecast, rules: Rules) -> str | None:
     rows, price = forecast.rows_to_target, rules.cost_per_row
-    if rows.value is None or price is None or curve.sizes_are_shares:
+    if rows.value is None or price is None or curve.sizes_are_shares or curve.x_name != "rows":
         return None
     largest = curve.points[-1].x
 
@@ -122,10 +137,9 @@ def cost(curve: SizeReading, forecast: Forecast, rules: Rules) -> str | None:
 
 
 def _training_time(curve: SizeReading, forecast: Forecast) -> str | None:
-    timing = forecast_fit_time(curve, forecast)
-    if timing is None:
+    if forecast.fit_time is None:
         return None
-    size, seconds = timing
+    size, seconds = forecast.fit_time.x, forecast.fit_time.y
     return f"One fit on {rough_amount(curve, size)} would take about {_duration(seconds)}."
 
 

@@ -3,7 +3,8 @@
 from lcreport.analysis.stats.noise import beyond
 from lcreport.analysis.training import reading as tests
 from lcreport.base.english import counted, plural
-from lcreport.core.readings import IterationEvidence, IterationReading, Measure, Verdict
+from lcreport.core.results import Measure, Verdict
+from lcreport.core.training import IterationEvidence, IterationReading
 from lcreport.wording.evidence import ReadBox, against_target, direction, moved, tolerance
 from lcreport.wording.numbers import Digits, brief, whole
 from lcreport.wording.text import capitalised, sentences

@@ -2,16 +2,20 @@
 
 from collections.abc import Mapping
 
-from lcreport.core.readings import Reading, Verdict
-from lcreport.core.report import Model, Need, NextStep
+from lcreport.core.kinds import Reading
+from lcreport.core.model import Model
+from lcreport.core.results import Need, NextStep, Verdict
 
 KINDS = {"size": "size curve", "iteration": "training log", "parameter": "parameter curve"}
-TARGET_STATUS = {"met": "Met", "missed": "Missed", "too_close": "Too close"}
+TARGET_STATUS = {"met": "Met", "missed": "Missed", "too_close": "Too close", "open": "Open"}
 CHANGES = {"better": "Better", "worse": "Worse", "same": "Same", "new": "New", "incomparable": "Incomparable"}
 STATES = {"empty": "No curve yet", "error": "Not read", "pending": "Pending"}
 
 _STEPS = {
     NextStep.FIX_TRAINING: "Fix training",
+    NextStep.FIND_CAUSE: "Find the cause",
+    NextStep.STOP_RUN: "Stop the run",
+    NextStep.KEEP_RUNNING: "Keep running",
     NextStep.STOP_EARLY: "Stop early",
     NextStep.ADD_CAPACITY: "Add capacity",
     NextStep.REGULARISE: "Regularise",
@@ -36,5 +40,5 @@ def hedged_verdict(reading: Reading, labels: Mapping[str, str]) -> str:
 
 def step_label(model: Model) -> str:
     if model.next_step is None:
-        return ""
+        return "Reference" if model.reference else ""
     return "Set a target" if model.need is Need.TARGET else _STEPS[model.next_step]

@@ -4,7 +4,8 @@ import datetime
 import math
 from functools import lru_cache
 
-from lcreport.core.curves import Stat
+from lcreport.core.kinds import Reading
+from lcreport.core.values import Stat
 
 MINUS = "−"
 PLAIN_FROM, PLAIN_BELOW = 1e-3, 1e7  # outside this range, numbers take an exponent
@@ -81,6 +82,11 @@ def readout_digits(ticks: Digits, step: float) -> Digits:
 def summary_digits(tolerance: float, level: float) -> Digits:
     """One digit finer than the smallest difference that matters."""
     return tick_digits(tolerance / 10, max(abs(level), tolerance))
+
+
+def digits_of(curve: Reading) -> Digits:
+    """How a curve's scores are written away from its chart."""
+    return summary_digits(curve.tolerance, curve.level.value if curve.level else 0.0)
 
 
 def magnitude(value: float) -> int:

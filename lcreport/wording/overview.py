@@ -2,27 +2,20 @@
 
 from collections import Counter
 
-from lcreport.analysis.model.triage import Failure, needs_decision
+from lcreport.analysis.model.triage import needs_decision
 from lcreport.base.english import counted, listed
+from lcreport.core.model import Model
 from lcreport.core.report import StoredReport
+from lcreport.core.results import Change
 from lcreport.wording.numbers import long_date
 from lcreport.wording.text import capitalised
-
-_FAILURES = {
-    "missed": "misses its target",
-    "too_close": "is too close to its target to call",
-    "diverged": "diverged",
-    "pending": "is pending",
-    "worse": "is worse than in the baseline",
-    "gone": "is gone since the baseline",
-}
 
 
 def headline(report: StoredReport) -> str:
     states = Counter(model.state for model in report.models)
     targeted = [model for model in report.models if model.target_status]
     met = sum(model.target_status == "met" for model in targeted)
-    deciding = sum(map(needs_decision, report.models))
+    deciding = sum(needs_decision(model, report.date) for model in report.models)
     judged = states["ready"] + states["empty"]
     parts = []
     if targeted:
@@ -42,11 +35,14 @@ def headline(report: StoredReport) -> str:
 
 def since(report: StoredReport) -> str | None:
     if report.baseline is None:
-        return None
-    counts: Counter[str] = Counter(model.change.status for model in report.models if model.change)
+        return "No earlier review was found, so nothing was compared." if report.baseline_was_asked else None
+    counts: Counter[str] = Counter(_course(model, model.change) for model in report.models if model.change)
     names = {
         "worse": "worse",
+        "below": "below the accepted level",
+        "worse?": "perhaps worse",
         "better": "better",
+        "better?": "perhaps better",
         "same": "unchanged",
         "new": "new",
         "incomparable": "incomparable",
@@ -56,5 +52,7 @@ def since(report: StoredReport) -> str | None:
     return text + (f" Gone: {listed(report.baseline.gone, 20)}." if report.baseline.gone else "")
 
 
-def failure(failed: Failure) -> str:
-    return f"{failed.name} {_FAILURES[failed.condition]}."
+def _course(model: Model, change: Change) -> str:
+    if model.regression and change.status != "worse":
+        return "below"
+    return change.status if change.firm or model.regression else change.status + "?"

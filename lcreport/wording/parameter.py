@@ -2,8 +2,11 @@
 
 from lcreport.base.english import counted, listed
 from lcreport.core.curves import UNNAMED_PARAMETER
-from lcreport.core.readings import BestValue, ParameterReading, Verdict
+from lcreport.core.model import Model
+from lcreport.core.readings import BestValue, ParameterReading
+from lcreport.core.results import Verdict
 from lcreport.wording.evidence import ReadBox, against_target, direction, folds_text, tolerance
+from lcreport.wording.next_step import Step, too_few_points
 from lcreport.wording.numbers import Digits, brief
 from lcreport.wording.text import sentences
 
@@ -44,3 +47,8 @@ def read_box(curve: ParameterReading, best: BestValue, digits: Digits) -> ReadBo
             against_target(curve, digits, "its validation"),
         ),
     )
+
+
+def parameter_step(model: Model, curve: ParameterReading, digits: Digits) -> Step:
+    """Its other steps are worded as they are for any curve."""
+    return too_few_points("score at least two values")

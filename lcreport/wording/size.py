@@ -3,7 +3,8 @@
 from lcreport.analysis.size import reading as tests
 from lcreport.analysis.stats.noise import beyond, noise_of
 from lcreport.base.english import counted
-from lcreport.core.readings import SizeEvidence, SizeReading, Verdict
+from lcreport.core.readings import SizeEvidence, SizeReading
+from lcreport.core.results import Verdict
 from lcreport.wording.evidence import (
     ReadBox,
     against_noise,

@@ -33,3 +33,8 @@ def capitalised(text: str) -> str:
 
 def sentences(*parts: str | None) -> str:
     return " ".join(filter(None, parts))
+
+
+def as_sentence(text: str) -> str:
+    """With a full stop, unless it already ends in a mark."""
+    return text + "." if text[-1:].isalnum() else text

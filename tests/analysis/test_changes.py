@@ -9,7 +9,7 @@ from support import sized
 import lcreport
 from lcreport.analysis.model.changes import verdict_is_news
 from lcreport.analysis.stats.student import t_multiplier, welch_freedom
-from lcreport.core.readings import Verdict
+from lcreport.core.results import Verdict
 
 
 @pytest.fixture

@@ -6,9 +6,10 @@ from lcreport.analysis.training import reading as iteration
 from lcreport.analysis.training.reading import read_iteration
 from lcreport.arrange.orient import orient
 from lcreport.core import codec
-from lcreport.core.curves import IterationCurve, Series
-from lcreport.core.readings import Divergence, Mark
+from lcreport.core.results import Mark
 from lcreport.core.settings import ModelSettings
+from lcreport.core.training import Divergence, IterationCurve
+from lcreport.core.values import Series
 
 NAN = np.nan
 T = np.linspace(0, 1, 100)

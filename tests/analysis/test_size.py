@@ -8,7 +8,7 @@ from size_curves import curve_of, example, folds, worked_table
 
 from lcreport.analysis.size import reading as size
 from lcreport.analysis.size.reading import read_size
-from lcreport.core.readings import Measure
+from lcreport.core.results import Measure
 from lcreport.core.settings import Rules
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lcreport.analysis.stats.smoothing import scatter, smooth
-from lcreport.core.curves import Series
+from lcreport.core.values import Series
 
 
 def series(values):

@@ -19,8 +19,8 @@ from hypothesis import strategies as st
 from tensorboard.compat.proto.event_pb2 import Event
 
 from lcreport.core import codec
-from lcreport.core.curves import IterationCurve
 from lcreport.core.settings import ModelSettings
+from lcreport.core.training import IterationCurve
 from lcreport.readers import read, read_object, size_curve
 
 LONG_RUN = int(os.environ.get("FUZZ_EXAMPLES", 0))

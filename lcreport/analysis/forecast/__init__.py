@@ -7,7 +7,8 @@ from lcreport.analysis.forecast.power_law import fit_power_law
 from lcreport.analysis.stats.noise import ROUNDING, beyond
 from lcreport.base.errors import InputError
 from lcreport.core.curves import SizeCurve
-from lcreport.core.readings import MAX_HORIZON, MIN_FORECAST_SIZES, Estimate, Forecast, RowsToTarget
+from lcreport.core.readings import MAX_HORIZON, MIN_FORECAST_SIZES, Forecast, RowsToTarget
+from lcreport.core.results import Estimate
 from lcreport.core.settings import Rules
 
 HORIZONS = (2, 4, 10)  # times the largest measured size

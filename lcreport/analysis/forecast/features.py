@@ -6,7 +6,8 @@ import numpy as np
 from msgspec import Struct
 
 from lcreport.base.limits import TINY
-from lcreport.core.curves import Floats, SizeCurve
+from lcreport.core.curves import SizeCurve
+from lcreport.core.values import Floats
 
 # All in doublings of the size, back from the largest.
 MEMORIES = np.array([0.5, 1.0, 2.0, 4.0])

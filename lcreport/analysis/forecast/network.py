@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from lcreport.core.curves import Floats
+from lcreport.core.values import Floats
 
 # A forecast is a sum of ramps, 1 − exp(−doublings / pace). Each starts at 0 and levels off.
 PACES = np.array([0.4, 1.5, 5.0])

@@ -8,8 +8,10 @@ from msgspec import Struct
 
 from lcreport.analysis.forecast.features import describe
 from lcreport.analysis.forecast.network import Shape, fitted_network, ramps
-from lcreport.core.curves import Floats, SizeCurve
-from lcreport.core.readings import MAX_HORIZON, Estimate, RowsToTarget
+from lcreport.core.curves import SizeCurve
+from lcreport.core.readings import MAX_HORIZON, RowsToTarget
+from lcreport.core.results import Estimate
+from lcreport.core.values import Floats
 
 DOUBLINGS = np.linspace(0, math.log2(MAX_HORIZON), 161)
 WIDENING = 1.1  # the networks are a little too sure on data sets that they have not seen

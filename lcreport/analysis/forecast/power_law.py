@@ -7,9 +7,10 @@ import numpy as np
 from lcreport.analysis.stats.noise import beyond, measured, noise_of
 from lcreport.analysis.stats.tail import tail_of
 from lcreport.base.limits import MAGNITUDE
-from lcreport.core.curves import Floats, SizeCurve
+from lcreport.core.curves import SizeCurve
 from lcreport.core.readings import PowerLaw
 from lcreport.core.settings import Rules
+from lcreport.core.values import Floats
 
 MIN_STRAIGHTNESS = 0.8  # R² of the line in log space
 # Candidates for how far the limit lies past the best value, as shares of the furthest allowed.

@@ -1,77 +1,159 @@
-"""What changed since the baseline report."""
+"""Hold each of a model's curves against its last score and against its accepted level."""
 
 import datetime
-from itertools import chain
+from collections.abc import Sequence
+from typing import Literal
 
-from lcreport.analysis.model.levels import Level, difference, is_clear, level_of, trace_of
-from lcreport.core.metrics import same_metric
-from lcreport.core.readings import IterationReading, Measure, Reading, SizeReading
-from lcreport.core.report import Before, Change, ChangeStatus, Model
+from msgspec.structs import replace
 
+from lcreport.analysis.kinds import difference, level_of
+from lcreport.analysis.stats.differences import Difference, sigma_among
+from lcreport.core.kinds import Reading
+from lcreport.core.model import Past
+from lcreport.core.results import BROKEN_VERDICTS, Before, Change, Level, Regression
 
-def recall(earlier: Model | None, date: datetime.date, lead: Reading | None) -> Before | None:
-    """The earlier model's curve that matches `lead`, else the one that led then, else its last score before."""
-    if earlier is None:
-        return None
-    curves = (earlier.lead_curve, *earlier.curves) if earlier.lead_curve else ()
-    scored = (before for curve in curves if (before := _snapshot(curve, date, earlier.rules.sigma)))
-    first = next(scored, earlier.last_seen)
-    if first is None or lead is None:
-        return first
-    return next((before for before in chain([first], scored) if _comparable(before, lead)), first)
+TOO_GOOD = 0.9  # the share of the remaining error whose loss in one review suggests a leak
 
 
-def change_since(before: Before | None, lead: Reading, sigma: float) -> Change | None:
-    now = level_of(lead, sigma)
-    if now is None:
-        return None
-    if before is None:
-        return Change(status="new")
-    if not _comparable(before, lead):
-        return Change(status="incomparable", before=before)
-    moved = difference(now, Level(before.level.value, before.level.noise, before.folds), sigma)
-    status: ChangeStatus = "same"
-    if is_clear(moved, lead.tolerance):
-        status = "better" if lead.sign * moved.value > 0 else "worse"
-    return Change(status=status, value=moved.value, noise=moved.noise, before=before)
+def with_changes(
+    readings: Sequence[Reading],
+    past: Sequence[Past],
+    sigma: float,
+    date: datetime.date,
+    accepted_from: datetime.date | None,
+) -> list[Reading]:
+    matches = [past_of(reading, past) for reading in readings]
+    lost = lost_curves(readings, past)
+    # Each curve that counts is a chance of a false alarm, and two where its accepted level is not its last.
+    counted = [match for reading, match in zip(readings, matches, strict=True) if match and reading.counts]
+    strict = sigma_among(sigma, sum(1 if match.accepted is None else 2 for match in counted))
+    changed = []
+    for reading, match in zip(readings, matches, strict=True):
+        level = level_of(reading, sigma)
+        if level and match:
+            reading = _Review(reading, level, match, sigma, strict).judged(date, accepted_from)
+        elif level and lost:
+            reading = replace(
+                reading, change=Change(status="incomparable", sets_level=True, before=lost[0].last)
+            )
+        elif level:
+            reading = replace(reading, change=Change(status="new", sets_level=True))
+        changed.append(reading)
+    return changed
 
 
-def verdict_is_news(before: Before, lead: Reading) -> bool:
+def past_of(reading: Reading, past: Sequence[Past]) -> Past | None:
+    """Of several of one subject, that from the same file; else the best, so that no drop slips between them."""
+    same = [earlier for earlier in past if _comparable(earlier.last, reading)]
+    return max(
+        same,
+        key=lambda earlier: (
+            earlier.last.source in reading.sources,
+            reading.sign * (earlier.accepted or earlier.last).level.value,
+        ),
+        default=None,
+    )
+
+
+def lost_curves(readings: Sequence[Reading], past: Sequence[Past]) -> list[Past]:
+    """What the model was last compared on, and has no score in now. A model with no score at all is pending."""
+    scored = [reading for reading in readings if reading.level]
+    return [
+        earlier
+        for earlier in past
+        if scored and earlier.counted and not any(_comparable(earlier.last, reading) for reading in scored)
+    ]
+
+
+def has_dropped(reading: Reading) -> bool:
+    """It is firmly below its accepted level, or firmly worse than last time without that being accepted."""
+    change = reading.change
+    fell = change is not None and change.status == "worse" and change.firm and not change.sets_level
+    return reading.counts and (fell or reading.regression is not None)
+
+
+def has_leapt(reading: Reading) -> bool:
+    return reading.counts and reading.change is not None and reading.change.too_good
+
+
+def verdict_is_news(before: Before, reading: Reading) -> bool:
     """A flip between two tentative verdicts is what fold noise alone produces."""
-    return before.verdict != lead.verdict and (before.firm or lead.firm)
+    return before.verdict != reading.verdict and (before.firm or reading.firm)
 
 
-def basis_of(reading: Reading) -> str:
-    """Which kind of score a level is. Levels on different bases are never subtracted."""
-    if isinstance(reading, IterationReading) and reading.val is None:
-        return "training"
-    return reading.kind
+def status_of(reading: Reading, apart: Difference) -> Literal["better", "same", "worse"]:
+    if not apart.clear:
+        return "same"
+    return "better" if reading.sign * apart.value > 0 else "worse"
 
 
-def _snapshot(curve: Reading, date: datetime.date, sigma: float) -> Before | None:
-    level = level_of(curve, sigma)
-    if level is None:
-        return None
-    return Before(
-        date=date,
-        kind=basis_of(curve),
-        metric=curve.metric,
-        higher_is_better=curve.higher_is_better,
-        percent=curve.in_percent,
-        level=Measure(level.value, level.se),
-        folds=level.folds,
-        size=curve.points[-1].x if isinstance(curve, SizeReading) else None,
-        target=curve.target,
-        verdict=curve.verdict,
-        firm=curve.firm,
-        trace=trace_of(curve),
-    )
+def _comparable(before: Before, reading: Reading) -> bool:
+    same_way = reading.direction_is_guessed or before.higher_is_better == reading.higher_is_better
+    return before.subject == reading.subject and before.percent == reading.in_percent and same_way
 
 
-def _comparable(before: Before, lead: Reading) -> bool:
-    return (
-        before.kind == basis_of(lead)
-        and same_metric(before.metric, lead.metric)
-        and before.higher_is_better == lead.higher_is_better
-        and before.percent == lead.in_percent
-    )
+class _Review:
+    """One curve against its past. `strict` is the sigma that allows for all the model's other tests."""
+
+    def __init__(self, reading: Reading, level: Level, past: Past, sigma: float, strict: float) -> None:
+        self.reading, self.level, self.past = reading, level, past
+        self.sigma, self.strict = sigma, strict
+
+    def judged(self, date: datetime.date, accepted_from: datetime.date | None) -> Reading:
+        reading, last = self.reading, self.past.last
+        accepted = accepted_level(self.past, date, accepted_from)
+        step = self._against(last)
+        if step is None:
+            return replace(reading, change=Change(status="incomparable", before=last))
+        change = Change(
+            status=status_of(reading, step),
+            value=step.value,
+            noise=step.noise,
+            firm=step.firm or not step.clear,
+            paired=step.paired,
+            before=last,
+        )
+        if accepted is None or not reading.counts:
+            return replace(reading, change=replace(change, sets_level=True))
+        drift = step if accepted is last else self._against(accepted)
+        course = status_of(reading, drift) if drift and drift.firm else "same"
+        if course == "better":
+            # A leap that may be a leak is not yet a level to hold the model to.
+            too_good = self._is_too_good(last) and self._is_too_good(accepted)
+            return replace(reading, change=replace(change, too_good=too_good, sets_level=not too_good))
+        if drift and course == "worse":
+            regression = Regression(
+                since=self.past.regressed_since or date,
+                value=drift.value,
+                noise=drift.noise,
+                accepted=accepted.level.value,
+                accepted_on=accepted.date,
+            )
+            return replace(reading, change=change, regression=regression)
+        return replace(reading, change=change)
+
+    def _against(self, before: Before) -> Difference | None:
+        def at(sigma: float) -> Difference | None:
+            return difference(self.reading, self.level, before.level, sigma, self.past.seed_noise)
+
+        plain = at(self.sigma)
+        if plain is None or not plain.clear:
+            return plain
+        strict = at(self.strict) or plain
+        return plain._replace(firm=strict.clear and strict.firm and not self.reading.direction_is_guessed)
+
+    def _is_too_good(self, before: Before) -> bool:
+        reading = self.reading
+        low, high = reading.bounds
+        perfect = high if reading.sign > 0 else low
+        if perfect is None or reading.basis == "training" or reading.verdict in BROKEN_VERDICTS:
+            return False
+        return abs(perfect - self.level.value) <= (1 - TOO_GOOD) * abs(perfect - before.level.value)
+
+
+def accepted_level(past: Past, date: datetime.date, accepted_from: datetime.date | None) -> Before | None:
+    """The level that a curve is held to. None where this very review is the first since the team accepted."""
+    level = past.accepted or past.last
+    if accepted_from is None or not level.date < accepted_from <= date:
+        return level
+    return past.last if past.last.date >= accepted_from else None

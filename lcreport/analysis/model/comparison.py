@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcreport.analysis.model.changes import basis_of
-from lcreport.analysis.model.judge import is_empty
-from lcreport.analysis.model.levels import Level, difference, is_clear, level_of
-from lcreport.core.readings import IterationReading, Reading, SizeReading, Verdict
-from lcreport.core.report import Comparison, Crossover, Model, Standing
+from lcreport.analysis.kinds import difference, level_of
+from lcreport.core.kinds import Reading
+from lcreport.core.model import Model
+from lcreport.core.readings import SizeReading
+from lcreport.core.report import Comparison, Crossover, Standing
+from lcreport.core.results import BROKEN_VERDICTS, Level
 
 LEADERS = 6  # drawn with a dash pattern of their own, and searched for crossovers
 
@@ -36,14 +37,12 @@ def compare(models: Sequence[Model]) -> tuple[Comparison, ...]:
 
 
 def _can_compete(reading: Reading) -> bool:
-    drawable = not is_empty(reading) and reading.verdict is not Verdict.DIVERGED
-    return drawable and basis_of(reading) in ("size", "iteration")
+    drawable = reading.x_axis is not None and not reading.is_empty and reading.verdict not in BROKEN_VERDICTS
+    return drawable and reading.counts and reading.segment is None
 
 
 def _axes(reading: Reading) -> tuple[object, ...]:
-    x_unit = reading.x_name if isinstance(reading, IterationReading) else None
-    shares = isinstance(reading, SizeReading) and reading.sizes_are_shares
-    return reading.kind, x_unit, shares, reading.metric.casefold(), reading.sign, reading.in_percent
+    return reading.subject, reading.x_axis, reading.sign, reading.in_percent
 
 
 def _comparison(entrants: list[_Entrant], models: Sequence[Model]) -> Comparison:
@@ -67,8 +66,9 @@ def _comparison(entrants: list[_Entrant], models: Sequence[Model]) -> Comparison
 
 def _lead(one: _Entrant, level: Level, other: _Entrant, other_level: Level) -> int:
     """1 where `one` is clearly ahead, −1 where clearly behind, else 0."""
-    apart = difference(level, other_level, max(one.sigma, other.sigma))
-    if not is_clear(apart, max(one.reading.tolerance, other.reading.tolerance)):
+    wider = max(one.reading, other.reading, key=lambda reading: reading.tolerance)
+    apart = difference(wider, level, other_level, max(one.sigma, other.sigma))
+    if apart is None or not apart.clear:
         return 0
     return 1 if one.reading.sign * apart.value > 0 else -1
 
@@ -99,5 +99,6 @@ def _levels_at(curve: SizeReading, sizes: Sequence[float]) -> list[Level]:
     errors = np.interp(sizes, known, [point.se(point.val) or 0.0 for point in points]).tolist()
     folds = min(point.folds for point in points)
     return [
-        Level(value, error if folds > 1 else None, folds) for value, error in zip(values, errors, strict=True)
+        Level(value=value, se=error if folds > 1 else None, folds=folds)
+        for value, error in zip(values, errors, strict=True)
     ]

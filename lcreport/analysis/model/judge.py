@@ -1,53 +1,102 @@
-"""From a model's curves to its readings, its target status and its next step."""
+"""From a model's curves and its past to its readings, its target status, its change and its next step."""
 
+import datetime
 from collections.abc import Sequence
 
-from lcreport.analysis.model.next_step import advise
-from lcreport.analysis.parameter import read_parameter
-from lcreport.analysis.size.reading import read_size
-from lcreport.analysis.training.reading import read_iteration
-from lcreport.core import codec
-from lcreport.core.curves import IterationCurve, MeasuredCurve, SizeCurve, fields_of
-from lcreport.core.readings import IterationReading, Reading, Verdict
-from lcreport.core.report import Model, Profile
+from msgspec.structs import replace
+
+from lcreport.analysis.kinds import read_curves
+from lcreport.analysis.model.changes import has_dropped, with_changes
+from lcreport.analysis.model.next_step import next_step
+from lcreport.core.curves import fields_of
+from lcreport.core.kinds import MeasuredCurve, Reading
+from lcreport.core.model import Model, Past, Profile
 from lcreport.core.settings import Rules
 
+# Worst first.
+_TARGET_ORDER = ("missed", "too_close", "open", None, "met")
+_CHANGE_ORDER = ("worse", "incomparable", "same", "better", "new")
 
-def judge(profile: Profile, curves: Sequence[MeasuredCurve], rules: Rules) -> Model:
-    """Judge a model that has at least one oriented curve."""
-    readings = [read_curve(curve, rules) for curve in curves]
-    lead = min(readings, key=_claim_to_lead)
-    advice = advise(readings, lead, rules.sigma)
-    position = {id(reading): index for index, reading in enumerate(readings)}
-    return Model(
+
+def judge(
+    profile: Profile,
+    curves: Sequence[MeasuredCurve],
+    rules: Rules,
+    date: datetime.date,
+    past: Sequence[Past] | None = None,
+) -> Model:
+    """Judge a model that has at least one oriented curve. `past` is None where there is no baseline."""
+    readings = read_curves(curves, rules)
+    if past is not None:
+        readings = with_changes(readings, past, rules.sigma, date, profile.accepted)
+    lead = min(range(len(readings)), key=lambda position: _claim_to_lead(readings[position]))
+    targeted, changed = _worst_target(readings, lead), _worst_change(readings, lead)
+    status = None if targeted is None else readings[targeted].target_status
+    advice, decisive = next_step(
+        readings, lead if targeted is None else targeted, changed, status, rules.sigma
+    )
+    model = Model(
         **fields_of(profile, Profile),
-        state="empty" if all(map(is_empty, readings)) else "ready",
-        target_status=lead.target_status,
+        state="empty" if all(reading.is_empty for reading in readings) else "ready",
+        target_status=status,
         next_step=advice.step,
         need=advice.need,
-        lead=position[id(lead)],
-        decisive=position[id(advice.curve)],
+        change=None if changed is None else readings[changed].change,
+        regression=None if changed is None else readings[changed].regression,
+        lead=lead,
+        decisive=decisive,
+        target_curve=targeted,
+        change_curve=changed,
         rules=rules,
+        past=None if past is None else tuple(past),
         curves=tuple(readings),
-        curves_sha256=tuple(map(codec.digest, readings)),
     )
+    if profile.reference:
+        return replace(model, next_step=None, need=None, target_status=None, target_curve=None, decisive=lead)
+    return model
 
 
-def read_curve(curve: MeasuredCurve, rules: Rules) -> Reading:
-    if isinstance(curve, SizeCurve):
-        return read_size(curve, rules)
-    return read_iteration(curve, rules) if isinstance(curve, IterationCurve) else read_parameter(curve, rules)
-
-
-def is_empty(reading: Reading) -> bool:
-    """Fewer than two points: a score, not a curve."""
-    if isinstance(reading, IterationReading):
-        longest = max((len(series.x) for series in (reading.train, reading.val) if series), default=0)
-        return longest < 2 and reading.verdict is not Verdict.DIVERGED
-    return len(reading.points) < 2
+def shortfall(reading: Reading) -> float:
+    """How far the level is short of its target, in tolerances, so that unlike metrics can be put in order."""
+    if reading.target is None or reading.level is None:
+        return 0.0
+    return reading.sign * (reading.target - reading.level.value) / reading.tolerance
 
 
 def _claim_to_lead(reading: Reading) -> tuple[bool, ...]:
-    """The first curve that can be read, has a validation score and is held to a target."""
-    unvalidated = isinstance(reading, IterationReading) and reading.val is None
-    return is_empty(reading), unvalidated, reading.target is None
+    """The first curve in a leading metric that can be read, has validation and is held to a target."""
+    is_part = reading.segment is not None
+    return not reading.leads, reading.is_empty, reading.basis == "training", is_part, reading.target is None
+
+
+def _worst_target(readings: Sequence[Reading], lead: int) -> int | None:
+    def severity(position: int) -> tuple[float, ...]:
+        reading = readings[position]
+        furthest = 0.0 if reading.target_status == "met" else -shortfall(reading)
+        return _TARGET_ORDER.index(reading.target_status), furthest, position != lead
+
+    # Where a size curve and a log share a metric, one score for that target is enough.
+    tested = {reading.subject[1:3] for reading in readings if reading.target_status}
+    held = [
+        position
+        for position, reading in enumerate(readings)
+        if reading.target_status or (reading.target is not None and reading.subject[1:3] not in tested)
+    ]
+    return min(held, key=severity, default=None)
+
+
+def _worst_change(readings: Sequence[Reading], lead: int) -> int | None:
+    changes = {
+        position: reading.change
+        for position, reading in enumerate(readings)
+        if reading.counts and reading.change
+    }
+
+    def severity(position: int) -> tuple[float, ...]:
+        reading, change = readings[position], changes[position]
+        drop = 0.0
+        if reading.regression or change.status == "worse":
+            drop = abs((reading.regression or change).value or 0.0) / reading.tolerance
+        return not has_dropped(reading), _CHANGE_ORDER.index(change.status), -drop, position != lead
+
+    return min(changes, key=severity, default=None)

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from lcreport.core.curves import Floats, Point
+from lcreport.core.values import Floats, Point
 
 DRAWS = 512
 NEIGHBOURS_FROM = 0.24  # of the largest size: a quarter, with room for rounded sizes

@@ -1,16 +1,22 @@
 """Read a size curve: three measurements over its tail, the verdict that they give, and how firm it is."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from msgspec.structs import replace
 
 from lcreport.analysis.forecast import forecast_of
 from lcreport.analysis.size.draws import DRAWS, redraw
+from lcreport.analysis.size.fit_time import with_fit_time
+from lcreport.analysis.stats.levels import level_at
 from lcreport.analysis.stats.noise import ROUNDING, beyond, measured, noise_of, target_status
 from lcreport.analysis.stats.tail import tail_of
-from lcreport.core.curves import Point, SizeCurve, fields_of
-from lcreport.core.readings import Measure, SizeEvidence, SizeReading, Verdict
+from lcreport.core.curves import SizeCurve, fields_of
+from lcreport.core.readings import SizeEvidence, SizeReading
+from lcreport.core.results import Level, Measure, Verdict
 from lcreport.core.settings import Rules
+from lcreport.core.values import Point
 
 LARGE_TOLERANCES = 2  # a difference of this many tolerances is too large to pass as "met" or "flat"
 FIRM_SHARE = 0.78  # of the simulated re-measurements that must give the same verdict
@@ -43,10 +49,20 @@ class _Figure(NamedTuple):
         return beyond(size, LARGE_TOLERANCES * tolerance) & (size <= self.noise * (1 + ROUNDING))
 
 
+def read_sizes(curves: Sequence[SizeCurve], rules: Rules) -> list[SizeReading]:
+    """A pinned floor is in the units of the leading metric, and of the whole of the data."""
+    unpinned = replace(rules, floor=None)
+    return [read_size(curve, rules if curve.leads and not curve.segment else unpinned) for curve in curves]
+
+
+def level_of_size(curve: SizeReading, sigma: float) -> Level | None:
+    return level_at(curve, curve.points[-1], curve.points[-1].x) if curve.points else None
+
+
 def read_size(curve: SizeCurve, rules: Rules) -> SizeReading:
     fields = fields_of(curve, SizeCurve)
     last = curve.points[-1] if curve.points else None
-    level = measured(last.val.mean, rules.sigma, last.se(last.val)) if last else None
+    level = measured(last.val.mean, rules.sigma, last.level_se()) if last else None
     status = target_status(curve, level)
     if len(curve.points) < 2:
         return SizeReading(**fields, verdict=Verdict.INCONCLUSIVE, level=level, target_status=status)
@@ -72,7 +88,7 @@ def read_size(curve: SizeCurve, rules: Rules) -> SizeReading:
         level=level,
         target_status=status,
         evidence=evidence,
-        forecast=forecast,
+        forecast=forecast and with_fit_time(curve, forecast),
     )
 
 

@@ -3,7 +3,7 @@
 import math
 
 from lcreport.core.curves import BaseCurve
-from lcreport.core.readings import Measure, TargetStatus
+from lcreport.core.results import Measure, TargetStatus
 
 ROUNDING = 1e-6  # as a share of the threshold: 0.21 − 0.20 is not beyond 0.01
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from lcreport.core.curves import Floats, Series
+from lcreport.core.values import Floats, Series
 
 SMOOTHED_FROM = 10  # points; in fewer, noise and shape cannot be told apart well
 LONG_FROM = 30  # points; enough to see whether neighbours share their noise

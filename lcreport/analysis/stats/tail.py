@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lcreport.core.curves import Point
+from lcreport.core.values import Point
 
 
 def tail_of(points: Sequence[Point[float]]) -> Sequence[Point[float]]:

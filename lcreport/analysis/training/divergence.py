@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, Trend, scatter
-from lcreport.core.curves import Floats, Series
-from lcreport.core.readings import Divergence
+from lcreport.core.training import Divergence
+from lcreport.core.values import Floats, Series
 
 Side = Literal["train", "val"]
 

@@ -1,6 +1,7 @@
 """Read a training log: is it still improving, flat, overfitting or lost?"""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,18 +10,12 @@ from msgspec.structs import replace
 from lcreport.analysis.stats.noise import beyond, target_status
 from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, Trend, fit_trend, scatter
 from lcreport.analysis.training.divergence import Side, blew_up, ends_not_finite, runs_away
-from lcreport.core.curves import IterationCurve, Series, fields_of
+from lcreport.core.curves import fields_of
 from lcreport.core.metrics import identify
-from lcreport.core.readings import (
-    Divergence,
-    EarlyStop,
-    IterationEvidence,
-    IterationReading,
-    Mark,
-    Measure,
-    Verdict,
-)
+from lcreport.core.results import Mark, Measure, Verdict
 from lcreport.core.settings import Rules
+from lcreport.core.training import Divergence, EarlyStop, IterationCurve, IterationEvidence, IterationReading
+from lcreport.core.values import Series
 
 MIN_POINTS = 4
 TAIL_SHARE = 0.25
@@ -87,6 +82,11 @@ class _Smoothed:
         return Measure(
             self.sign * rise + 0.0, max(widened * error, FLOAT_ERROR * abs(float(self.trend.y[-1])))
         )
+
+
+def read_runs(curves: Sequence[IterationCurve], rules: Rules) -> list[IterationReading]:
+    """The readings of all that one model's runs logged, in their order."""
+    return [read_iteration(curve, rules) for curve in curves]
 
 
 def read_iteration(curve: IterationCurve, rules: Rules) -> IterationReading:

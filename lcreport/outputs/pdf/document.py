@@ -17,8 +17,12 @@ CSS_ATTACHMENT = "style.css"
 SOURCE_PREFIX = "source-"
 
 
-def pdf_of(report: StoredReport, theme: Theme, sources: Sequence[SourceFile] = ()) -> bytes:
-    attached = [Attached(REPORT_ATTACHMENT, stored_form(report), "Data", "The measurements and results")]
+def pdf_of(
+    report: StoredReport, theme: Theme, sources: Sequence[SourceFile] = (), json: bytes | None = None
+) -> bytes:
+    attached = [
+        Attached(REPORT_ATTACHMENT, json or stored_form(report), "Data", "The measurements and results")
+    ]
     # With these, `verify` can set the same pages again.
     if theme.logo:
         attached.append(

@@ -1,5 +1,6 @@
 """Check the stored data: its id, its hashes, and that its results follow from its measurements."""
 
+import datetime
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -7,18 +8,19 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lcreport.analysis.model.changes import change_since
 from lcreport.analysis.model.comparison import compare
 from lcreport.analysis.model.judge import judge
-from lcreport.arrange.orient import gap_at
+from lcreport.analysis.model.rivals import with_rivals
 from lcreport.base.english import counted
 from lcreport.base.version import METHOD
 from lcreport.core import codec
-from lcreport.core.curves import Point, Stat
-from lcreport.core.readings import IterationReading, Reading
-from lcreport.core.report import Model, StoredReport
+from lcreport.core.curves import FoldCurve
+from lcreport.core.kinds import Reading
+from lcreport.core.model import Model
+from lcreport.core.report import StoredReport
+from lcreport.core.values import Point, Stat
 from lcreport.outputs.verify.findings import Check
-from lcreport.store import saved
+from lcreport.store.sealing import id_of
 from lcreport.wording.labels import KINDS
 
 # Floating-point libraries differ in their last digits from machine to machine.
@@ -27,7 +29,7 @@ TOLERANCE_SHARE = 1e-7
 
 
 def check_id(stored: dict[str, Any], report: StoredReport) -> Check:
-    found = saved.id_of(stored)
+    found = id_of(stored)
     return Check("the report id", [f"The content gives {found}, not {report.id}."] * (found != report.id))
 
 
@@ -53,7 +55,7 @@ def check_results(report: StoredReport) -> Check:
     if report.tool.method != METHOD:
         reason = f"it used method {report.tool.method} and this is method {METHOD}. Use lcreport {report.tool.version}"
         return Check(subject, skipped=reason)
-    again = [_judged_again(model) for model in report.models]
+    again = with_rivals([_judged_again(model, report.date) for model in report.models])
     differences = [
         difference
         for stored, recomputed in zip(report.models, again, strict=True)
@@ -63,21 +65,17 @@ def check_results(report: StoredReport) -> Check:
     return Check(subject, differences)
 
 
-def _judged_again(model: Model) -> Model:
+def _judged_again(model: Model, date: datetime.date) -> Model:
     if not model.curves:
         return replace(
             model, target_status=None, next_step=None, state="error" if model.problems else "pending"
         )
-    judged = judge(model, [_summarised_again(curve) for curve in model.curves], model.rules)
-    lead = judged.lead_curve
-    change = change_since(model.change.before, lead, model.rules.sigma) if model.change and lead else None
-    return replace(
-        judged, change=change, last_seen=model.last_seen, problems=model.problems, missing=model.missing
-    )
+    judged = judge(model, [_summarised_again(curve) for curve in model.curves], model.rules, date, model.past)
+    return replace(judged, problems=model.problems, missing=model.missing)
 
 
 def _summarised_again(curve: Reading) -> Reading:
-    if isinstance(curve, IterationReading):
+    if not isinstance(curve, FoldCurve):
         return curve
     points: list[Point[Any]] = []
     for stored in curve.points:
@@ -88,8 +86,8 @@ def _summarised_again(curve: Reading) -> Reading:
             val=_from_scores(stored.val),
             folds=folds,
         )
-        points.append(replace(point, gap=None if curve.train_metric else gap_at(point, curve.sign)))
-    return replace(curve, points=tuple(points))
+        points.append(replace(point, gap=None))
+    return replace(curve, points=tuple(points)).summarised()
 
 
 def _from_scores(stat: Stat) -> Stat:

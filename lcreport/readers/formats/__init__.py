@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from typing import TypeAlias
 
-from lcreport.core.curves import Absent, MeasuredCurve
+from lcreport.core.curves import Absent
+from lcreport.core.kinds import MeasuredCurve
 from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.formats import mmengine, per_tag, wandb
 from lcreport.readers.found import NoCurve

@@ -10,7 +10,8 @@ import msgspec
 
 from lcreport.base.errors import InputError
 from lcreport.core import codec
-from lcreport.core.curves import Absent, MeasuredCurve
+from lcreport.core.curves import Absent
+from lcreport.core.kinds import MeasuredCurve
 from lcreport.readers.files.opened import CUT_SHORT, HEAD_BYTES, OpenFile, batches
 from lcreport.readers.formats import catboost, huggingface
 from lcreport.readers.found import NoCurve, Unreadable
@@ -72,7 +73,7 @@ def _saved_curves(data: dict[str, Any]) -> list[MeasuredCurve]:
         raise Unreadable("its curves were saved by a newer lcreport. Upgrade to read them.")
     try:
         curves: list[MeasuredCurve] = codec.convert(data.get("curves"), list[MeasuredCurve])
-        if flaw := next((flaw for curve in curves for flaw in soundness.curve_flaws(curve)), None):
+        if flaw := next((flaw for curve in curves for flaw in curve.flaws()), None):
             raise InputError(flaw)
         if (number := soundness.wild_number(data)) and abs(number) > 1:
             raise InputError(f"it holds the number {number}")

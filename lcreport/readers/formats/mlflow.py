@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lcreport.core.curves import Floats
+from lcreport.core.values import Floats
 from lcreport.readers.files.opened import CUT_SHORT, OpenFile, decode
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.runs.logs import Log, Tag

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from lcreport.base import limits
-from lcreport.core.curves import Absent, MeasuredCurve
+from lcreport.core.curves import Absent
+from lcreport.core.kinds import MeasuredCurve
 from lcreport.readers.formats.json_text import items_in
 from lcreport.readers.found import Unreadable
 from lcreport.readers.request import Request

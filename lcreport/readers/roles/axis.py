@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lcreport.base import limits
-from lcreport.core.curves import Floats, Note
+from lcreport.core.curves import Note
 from lcreport.core.metrics import identify
+from lcreport.core.values import Floats
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings.meaning import (
     FORCED,

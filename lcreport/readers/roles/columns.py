@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from lcreport.base import limits
-from lcreport.core.curves import Floats
 from lcreport.core.metrics import identify
+from lcreport.core.values import Floats
 from lcreport.readers.found import Unreadable
 from lcreport.readers.headings.meaning import FORCED, STRONG, Heading, heading
 from lcreport.readers.headings.vocabulary import Role

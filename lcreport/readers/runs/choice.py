@@ -7,8 +7,9 @@ from dataclasses import replace as changed
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.core.curves import IterationCurve, Note
+from lcreport.core.curves import Note
 from lcreport.core.metrics import identify, same_metric
+from lcreport.core.training import IterationCurve
 from lcreport.readers.found import NoCurve
 from lcreport.readers.headings.meaning import FORCED, heading, is_listed
 from lcreport.readers.phrases import listed, quoted

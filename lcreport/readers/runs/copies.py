@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from lcreport.core.curves import IterationCurve, MeasuredCurve, Series
+from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.metrics import identify
+from lcreport.core.training import IterationCurve
+from lcreport.core.values import Series
 from lcreport.readers.files import names
 from lcreport.readers.runs.joining import Origin
 

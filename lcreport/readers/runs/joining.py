@@ -11,8 +11,9 @@ from typing import TypeAlias
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.core.curves import IterationCurve, MeasuredCurve
+from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.metrics import identify
+from lcreport.core.training import IterationCurve
 from lcreport.readers.files import names
 from lcreport.readers.headings.meaning import FORCED, split_of
 from lcreport.readers.headings.vocabulary import Split

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.core.curves import Floats, Note
+from lcreport.core.curves import Note
 from lcreport.core.metrics import same_metric
+from lcreport.core.values import Floats
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings.meaning import FORCED, Heading, heading, is_hyperparameter, split_of, words_of
 from lcreport.readers.phrases import joined_name, listed, quoted

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from lcreport.base import limits
 from lcreport.base.english import counted
-from lcreport.core.curves import Floats, IterationCurve, Note, Series
+from lcreport.core.curves import Note
+from lcreport.core.training import IterationCurve
+from lcreport.core.values import Floats, Series
 from lcreport.readers.found import Unreadable
 from lcreport.readers.phrases import figure, listed
 

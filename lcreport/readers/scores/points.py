@@ -8,8 +8,9 @@ from typing import Any
 from msgspec import Struct
 
 from lcreport.base import limits
-from lcreport.core.curves import Note, ParameterCurve, Point, SizeCurve, Stat
+from lcreport.core.curves import Note, ParameterCurve, SizeCurve
 from lcreport.core.metrics import identify
+from lcreport.core.values import Point, Stat
 from lcreport.readers.found import Unreadable
 from lcreport.readers.phrases import figure, listed
 

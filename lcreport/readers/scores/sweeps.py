@@ -10,7 +10,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport.base import limits
-from lcreport.core.curves import UNNAMED_PARAMETER, Absent, MeasuredCurve
+from lcreport.core.curves import UNNAMED_PARAMETER, Absent
+from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.metrics import identify, same_metric
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings.meaning import SHARE, STRONG, heading, is_listed

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from lcreport.core.curves import Floats
+from lcreport.core.values import Floats
 
 BLANKS = frozenset(
     ("", "na", "n/a", "n.a.", "#n/a", "<na>", "null", "none", "no log", "-", "--", "–", "—", "?")

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from msgspec import Struct
 
 from lcreport.base import limits
-from lcreport.core.curves import Floats, Note
+from lcreport.core.curves import Note, Setting
+from lcreport.core.values import Floats
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.phrases import quoted
 from lcreport.readers.tables import cells
@@ -36,6 +37,12 @@ class StatedFacts(Struct, frozen=True):
     parameter: str = ""
     split: str = ""  # of the columns that name none
     declared: bool = False  # the file calls itself a curve, however few its points
+    hyperparameters: dict[str, Setting] = {}
+    budget: float | None = None  # the step at which the run is planned to end, as the log numbers them
+    checkpoint_metric: str = ""  # the name under which the log holds what the writer picks its best by
+    checkpoint: float | None = None  # the step that it kept
+    stopped_early: bool = False
+    learner: Literal["network", "trees"] | None = None
 
 
 @dataclass
