@@ -8,7 +8,8 @@ from typing import TypeAlias
 from lcreport.core.curves import Absent
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.readers.files.opened import OpenFile
-from lcreport.readers.formats import mmengine, per_tag, wandb
+from lcreport.readers.formats import baselines, mmengine, per_tag, ray_tune, wandb
+from lcreport.readers.formats.fuller import fuller_record
 from lcreport.readers.found import NoCurve
 from lcreport.readers.runs.logs import Log
 from lcreport.readers.tables.table import Table
@@ -40,16 +41,36 @@ def _is_json(source: OpenFile) -> bool:
     return listed or bool(re.match(r'\s*(\{|\[\s*[\[{\]])|(.*\n){1,5}\{".*\}\r?(\n|$)', start))
 
 
+def _is_database(source: OpenFile) -> bool:
+    return source.head.startswith(b"SQLite format 3\0")
+
+
+def _is_trackio(source: OpenFile) -> bool:
+    return _is_database(source) and bool(import_module(f"{__name__}.trackio").matches(source))
+
+
+def _is_console(source: OpenFile) -> bool:
+    if source.suffix in (".json", ".jsonl", ".ndjson") or "\0" in source.opening[:1000]:
+        return False
+    from lcreport.readers.formats.console.telling import is_console
+
+    return is_console(source, opens_as_json=_is_json(source))
+
+
 # The first match wins, and only its module is imported. Contents decide where they can: extensions mislead.
 FORMATS: dict[str, Callable[[OpenFile], bool]] = {
     "events": lambda source: _is_events(source) or b"\rbrain.Event:" in source.head[:64],
     "mlflow": _is_mlflow_metric,
-    "mlflow_db": lambda source: source.head.startswith(b"SQLite format 3\0"),
+    "trackio": _is_trackio,
+    "mlflow_db": _is_database,
+    "wandb_run": lambda source: source.head.startswith(b":W&B"),
+    "baselines": baselines.matches,
     "npz": lambda source: (
         source.suffix == ".npz" or (source.head[:2] == b"PK" and b".npy" in source.head[:300])
     ),
     "sheets": _is_workbook,
     "parquet": lambda source: source.head.startswith(b"PAR1"),
+    "console": _is_console,
     "json_text": _is_json,
     "delimited": lambda source: "\0" not in source.opening[:1000],
 }
@@ -61,9 +82,13 @@ DIALECTS: tuple[Callable[[Table, OpenFile], list[Table]], ...] = (
     per_tag.catboost_errors,
     per_tag.dvclive,
     mmengine.scalars,
+    baselines.progress,
+    ray_tune.trial,
 )
 
-_SEARCHED = re.compile(r"\.(csv|tsv|tab|txt|log|dat|jsonl?|ndjson|npz|xls[xm]?|ods|parquet|pq|db|sqlite3?)")
+_SEARCHED = re.compile(
+    r"\.(csv|tsv|tab|txt|log|out|err|dat|wandb|jsonl?|ndjson|npz|xls[xm]?|ods|parquet|pq|db|sqlite3?)"
+)
 _WEIGHTS = (".pkl", ".pickle", ".joblib", ".pt", ".pth", ".ckpt")
 
 
@@ -73,6 +98,8 @@ def parse(source: OpenFile) -> tuple[str, Iterator[Item]]:
         _SEARCHED.fullmatch(source.suffix) or _is_events(source) or _is_mlflow_metric(source)
     ):
         raise NoCurve("not a kind of file that holds curves")
+    if source.request.searching and source.path and (fuller := fuller_record(source.path)):
+        raise NoCurve(f"{fuller} holds this run")
     if source.suffix in _WEIGHTS:
         raise NoCurve(
             f"{source.suffix} files are not read, as they may run code. Save it as JSON, CSV or .npz."

@@ -1,0 +1,159 @@
+"""Console output: lines of names and numbers, whichever program printed them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from msgspec.structs import replace as with_fields
+
+from lcreport.core.curves import Note
+from lcreport.readers.files.opened import OpenFile
+from lcreport.readers.formats.console import pattern, questions
+from lcreport.readers.formats.console.counters import Counter, find_counters
+from lcreport.readers.formats.console.lines import is_held_out, is_measure, read_line
+from lcreport.readers.formats.console.parts import runs_in
+from lcreport.readers.formats.console.placing import choose_axis, place
+from lcreport.readers.formats.console.printout import Marks, Printout
+from lcreport.readers.formats.console.scanning import as_lines, scan
+from lcreport.readers.found import NoCurve
+from lcreport.readers.headings.meaning import FORCED
+from lcreport.readers.phrases import listed, quoted
+from lcreport.readers.request import Request
+from lcreport.readers.runs.logs import Log, Tag
+from lcreport.readers.tables.table import Column, StatedFacts, Table
+
+_STOPPED = re.compile(r"early.?stop|stop\w* early|\bstopping\.|overfitting detector|trainer to stop", re.I)
+_NOT_STOPPED = re.compile(r"did not meet|count|stop\w*\W+(patience\W+)?\d+ ?(/|out of|of)|stop\w* ?=", re.I)
+_CLOSING = 20_000  # characters at the end of a log in which it may say why it stopped
+
+
+def parse(source: OpenFile) -> Iterator[Log | Table]:
+    request = source.request
+    expression = request.settings.pattern and pattern.compiled(request.settings.pattern, request)
+    text = as_lines(source.text())
+    printout = pattern.matched(text, expression, request) if expression else scan(text, request)
+    if expression:  # whatever the user named is wanted
+        scores = printout.named("value")
+    else:
+        scores = {
+            label: marks
+            for label, marks in printout.named("value").items()
+            if is_measure(request.heading(label))
+        }
+    if not scores:
+        raise questions.no_scores(printout, text)
+    if request.searching and not expression and not _repeats(printout, scores):
+        raise NoCurve("no line with a loss or score is printed again and again")
+    if table := _size_table(printout, scores, request):
+        yield table
+        return
+    stopped = _stopped_early(text, request)
+    for fold, part in runs_in(printout):
+        log = _log(part, [label for label in scores if label in part.named("value")], text, request)
+        if log:
+            yield replace(log, facts=with_fields(log.facts, stopped_early=stopped), suffix=fold)
+
+
+def _repeats(printout: Printout, scores: dict[str, Marks]) -> bool:
+    """A program prints the same line many times. Prose and summaries do not."""
+    return any(np.bincount(printout.layout[marks.rows]).max() >= 3 for marks in scores.values())
+
+
+def _size_table(printout: Printout, scores: dict[str, Marks], request: Request) -> Table | None:
+    """Lines such as "size 100: train 0.9, val 0.8" are the rows of a size or parameter curve."""
+    if any(marks.moves for role in ("epoch", "step") for marks in printout.named(role).values()):
+        return None
+    values = printout.named("value")
+    for label, axis in values.items():
+        if request.heading(label).role in ("size", "param") and axis.moves:
+            columns: dict[str, Column] = {
+                name: marks.values
+                for name, marks in (printout.named("fold") | values).items()
+                if np.array_equal(marks.rows, axis.rows)
+            }
+            if columns.keys() & scores.keys():
+                return Table(columns, notes=tuple(printout.notes))
+    return None
+
+
+def _log(printout: Printout, scores: list[str], text: str, request: Request) -> Log | None:
+    values = printout.named("value")
+    if not scores:
+        return None
+    epochs, steps = find_counters(printout, printout.holds(*(values[label] for label in scores)), request)
+    counters = [counter.marks for counter in (epochs, steps) if counter]
+    values = _without_one_offs(printout, values, scores, counters)
+    scores = [label for label in scores if label in values]
+    is_stuck = not any(marks.moves or (marks.totals > 0).any() for marks in counters)
+    if not counters or (is_stuck and any(len(values[label]) >= 5 for label in scores)):
+        epochs = None
+        steps = _by_order(printout, {label: values[label] for label in scores}, text, request)
+    held_out = [label for label in scores if is_held_out(request.heading(label))]
+    train = [values[label] for label in scores if label not in held_out]
+    axis = choose_axis(printout, epochs, steps, train, [values[label] for label in held_out])
+    tags = []
+    for label, marks in values.items():
+        meaning = request.heading(label)
+        track = place(printout, axis, marks, held_out=is_held_out(meaning))
+        if len(track) > 1 or (len(track) and label in scores):
+            tags.append(Tag(label, meaning, track, axis.name))
+    if not any(tag.label in scores for tag in tags):
+        raise questions.no_scores(printout, text)
+    if not request.settings.pattern:
+        tags = questions.unambiguous(printout, axis, tags, request)
+    is_boosted = axis.name == "round" and not printout.named("step")
+    return Log(
+        tags,
+        StatedFacts(budget=axis.budget, learner="trees" if is_boosted else None),
+        tuple(dict.fromkeys(printout.notes)),
+        needs_steps=request.searching,
+    )
+
+
+def _without_one_offs(
+    printout: Printout, values: dict[str, Marks], scores: list[str], counters: list[Marks]
+) -> dict[str, Marks]:
+    """A line with no counter and no other like it is a setting or a closing test, and no point of a curve."""
+    repeated = np.bincount(printout.layout)[printout.layout] > 1
+    regular = repeated | printout.holds(*counters)
+    if not any(repeated[values[label].rows].any() for label in scores):
+        return values
+    start = min((marks.rows[0] for marks in counters), default=0)
+    lost = [label for label in scores if (~regular[values[label].rows] & (values[label].rows > start)).any()]
+    if lost:
+        names = listed(map(quoted, lost))
+        printout.notes.append(
+            Note("lone_value_dropped", f"Left out, as printed once without a step: {names}.")
+        )
+    return {label: kept for label, marks in values.items() if len(kept := marks[regular[marks.rows]])}
+
+
+def _by_order(printout: Printout, scores: dict[str, Marks], text: str, request: Request) -> Counter:
+    """Without any counter, the lines of the commonest loss are counted."""
+    wanted = [
+        marks
+        for label, marks in scores.items()
+        if request.settings.pattern or "loss" in label.lower() or request.heading(label).rank == FORCED
+    ]
+    most = max(wanted, key=len, default=None)
+    if most is None or (len(most) < (5 if request.searching else 3) and not request.settings.pattern):
+        raise questions.no_counter(printout, list(scores), text)
+    rows = np.unique(most.rows)
+    printout.notes.append(Note("steps_counted", "No step is printed, so the lines are counted from 1."))
+    return Counter("step", Marks(rows, np.arange(1.0, len(rows) + 1), np.full(len(rows), np.nan)))
+
+
+def _stopped_early(text: str, request: Request) -> bool:
+    """Whether it says so below its last counted score."""
+    lines = text[-_CLOSING:].split("\n")
+    for above, printed in zip(lines[-2::-1], lines[::-1], strict=False):
+        if _STOPPED.search(printed):
+            if not _NOT_STOPPED.search(printed):
+                return True
+        elif not _STOPPED.search(above) and not above.rstrip().endswith(":"):
+            line = read_line(printed[:1000], request)
+            counted = any(each.role != "value" for each in line.fields) and not line.is_bar
+            if counted and any(is_measure(request.heading(each.label)) for each in line.fields):
+                return False
+    return False

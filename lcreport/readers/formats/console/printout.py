@@ -1,0 +1,64 @@
+"""The numbers of a console log, each under its name and with its place in the order of printing."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lcreport.core.curves import Note
+from lcreport.core.values import Floats
+from lcreport.readers.formats.console.lines import Line, Role
+
+Rows: TypeAlias = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Every number printed under one name."""
+
+    rows: Rows  # in rising order
+    values: Floats
+    totals: Floats  # the 12 of 3/12, or NaN
+
+    def __getitem__(self, chosen: NDArray[Any]) -> "Marks":
+        return Marks(self.rows[chosen], self.values[chosen], self.totals[chosen])
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def moves(self) -> bool:
+        return bool((self.values != self.values[:1]).any())
+
+    @property
+    def falls(self) -> int:
+        return int(np.count_nonzero(self.values[1:] < self.values[:-1]))
+
+
+def merged(*parts: Marks) -> Marks:
+    whole = Marks(*map(np.concatenate, zip(*((p.rows, p.values, p.totals) for p in parts), strict=True)))
+    return whole[np.argsort(whole.rows, kind="stable")] if len(parts) > 1 else whole
+
+
+@dataclass
+class Printout:
+    marks: dict[tuple[Role, str], Marks]
+    layout: Rows  # of each row: rows that print the same names share a number
+    is_bar: NDArray[np.bool_]  # of each row
+    samples: dict[int, Line] = field(default_factory=dict)  # of each layout; none where --pattern is given
+    notes: list[Note] = field(default_factory=list)
+
+    def named(self, role: Role) -> dict[str, Marks]:
+        return {label: marks for (own, label), marks in self.marks.items() if own == role and len(marks)}
+
+    def part(self, rows: NDArray[np.bool_]) -> "Printout":
+        marks = {key: each[rows[each.rows]] for key, each in self.marks.items()}
+        return replace(self, marks=marks, notes=list(self.notes))
+
+    def holds(self, *parts: Marks) -> NDArray[np.bool_]:
+        """For each row, whether it prints one of these."""
+        found = np.zeros(len(self.layout), dtype=bool)
+        for marks in parts:
+            found[marks.rows] = True
+        return found

@@ -1,0 +1,156 @@
+"""What to ask where a console log can be read in more than one way. Each remedy can be pasted as it is."""
+
+import re
+
+import numpy as np
+
+from lcreport.base import limits
+from lcreport.core.curves import Note
+from lcreport.readers.formats.console import pattern
+from lcreport.readers.formats.console.lines import Field, Line, is_held_out, is_measure
+from lcreport.readers.formats.console.placing import Axis
+from lcreport.readers.formats.console.printout import Printout, Rows
+from lcreport.readers.found import NoCurve, Unreadable
+from lcreport.readers.phrases import listed, quoted
+from lcreport.readers.request import Request
+from lcreport.readers.runs.logs import Tag
+
+_MOST_RESTARTS = 2  # a count that goes back more often than this may be that of batches
+
+
+def no_scores(printout: Printout, text: str) -> NoCurve:
+    values = {
+        label: marks for label, marks in printout.named("value").items() if len(marks) > 2 and marks.moves
+    }
+    whole = [
+        label for label, marks in values.items() if not (marks.values[np.isfinite(marks.values)] % 1).any()
+    ]
+    fractional = sorted(
+        (label for label in values if label not in whole), key=lambda label: -len(values[label])
+    )
+    if fractional:
+        names = listed(map(quoted, values), 6)
+        counted = printout.named("epoch") or printout.named("step") or not whole
+        options = pattern.column("train", fractional[0]) + (
+            "" if counted else " " + pattern.column("step", whole[0])
+        )
+        return NoCurve(
+            f"no loss or score is recognised among {names}. Say which is which (val= names validation), "
+            f"as in: {options}"
+        )
+    if expression := pattern.by_position(text):
+        return NoCurve(
+            "its numbers have no names. If the first decimal number in a line is the training loss, use: "
+            + pattern.suggested(expression)
+        )
+    return NoCurve(
+        "no line prints a loss or score at a step. Give a log that has lines such as 'epoch 1 loss 0.5'."
+    )
+
+
+def no_counter(printout: Printout, labels: list[str], text: str) -> NoCurve:
+    values = printout.named("value")
+    label = max(labels, key=lambda name: len(values[name]), default=None)
+    if label is None or len(values[label]) < 3:
+        return NoCurve("it holds final scores, not a curve. Print the loss and the step as training goes on.")
+    line, field = _sample(printout, label, int(values[label].rows[0]))
+    remedy = pattern.suggested(pattern.group(line, field, pattern.group_name(label)))
+    return NoCurve(
+        f"{quoted(label)} is printed without a step. If each line is a step of one run, use: {remedy}"
+    )
+
+
+def check_fold_count(count: int) -> None:
+    if count > limits.CONSOLE_RUNS:
+        raise NoCurve(
+            f"it holds {count:,} folds or seeds, over the limit of {limits.CONSOLE_RUNS:,}. Split the file."
+        )
+
+
+def unambiguous(printout: Printout, axis: Axis, tags: list[Tag], request: Request) -> list[Tag]:
+    """The tags that have one meaning. If the loss has two, or the counter has, ask."""
+    scores = [tag for tag in tags if is_measure(tag.heading)]
+    doubled = [tag for tag in scores if _is_doubled(printout, axis, tag)]
+    losses = [tag for tag in doubled if "loss" in tag.label.lower()]
+    if doubled and (losses or len(doubled) == len(scores)):
+        raise _two_values(printout, axis, (losses or doubled)[0])
+    longest = max(scores, key=lambda tag: len(tag.track))
+    restarts = len(longest.track.falls())
+    if axis.name != "epoch" and restarts > _MOST_RESTARTS and not request.settings.keep_attempts:
+        returns = longest.track.x[longest.track.falls()]
+        if (returns == returns[0]).all():
+            raise _many_restarts(printout, axis, scores, restarts)
+    if doubled:
+        names = listed(quoted(tag.label) for tag in doubled)
+        text = (
+            f"Left out, as printed several times at each {axis.name}: {names}. --pattern can tell them apart."
+        )
+        printout.notes.append(Note("repeated_name_dropped", text))
+    _note_unnamed(printout, scores)
+    return [tag for tag in tags if all(tag is not other for other in doubled)]
+
+
+def _note_unnamed(printout: Printout, scores: list[Tag]) -> None:
+    for tag in scores:
+        line = printout.samples[int(printout.layout[_rows(tag)[-1]])]
+        if numbers := [line.text[start:end] for start, end in line.unnamed if "." in line.text[start:end]]:
+            text = f"Left out, as it has no name: the {numbers[0]} beside {quoted(tag.label)}, and its like."
+            printout.notes.append(Note("unnamed_value_dropped", f"{text} --pattern can name it."))
+            return
+
+
+def _is_doubled(printout: Printout, axis: Axis, tag: Tag) -> bool:
+    """Whether most steps have several values. Batches and Hugging Face's rounded epochs rightly do."""
+    x, rows = tag.track.x, _rows(tag)
+    repeats = np.diff(x) == 0
+    if axis.batches[rows].all() or (x % 1).any() or repeats.sum() < max((len(x) - repeats.sum()) / 2, 2):
+        return False
+    per_step = len(x) / (len(x) - repeats.sum())
+    alike = len(np.unique(printout.layout[rows])) == 1 and len(np.unique(rows)) == len(rows)
+    ranked = re.search(r"(?i)rank|worker", printout.samples[int(printout.layout[rows[0]])].text)
+    return not (alike and (per_step > 2.5 or ranked))  # one line from each of many processes
+
+
+def _rows(tag: Tag) -> Rows:
+    assert tag.track.clock is not None
+    return tag.track.clock.astype(np.intp)
+
+
+def _sample(printout: Printout, label: str, row: int) -> tuple[Line, Field]:
+    line = printout.samples[int(printout.layout[row])]
+    values = [each for each in line.fields if each.role == "value"]
+    return line, next((each for each in values if label.endswith(each.label)), values[0])
+
+
+def _two_values(printout: Printout, axis: Axis, tag: Tag) -> Unreadable:
+    position = int(np.argmax(np.diff(tag.track.x) == 0))
+    first, second = (_sample(printout, tag.label, int(row)) for row in _rows(tag)[position : position + 2])
+    sides = ("val", "test") if is_held_out(tag.heading) else ("train", "val")
+    pair = r"[\s\S]*?".join(
+        pattern.group(*sample, pattern.group_name(tag.label, side))
+        for sample, side in zip((first, second), sides, strict=True)
+    )
+    line = printout.samples[int(printout.layout[axis.counter.rows[-1]])]
+    role = "epoch" if axis.name == "epoch" else "step"
+    counter = next((pattern.group(line, each, role) for each in line.fields if each.role == role), "")
+    meanings = (
+        "validation and the second a test"
+        if is_held_out(tag.heading)
+        else "training and the second validation"
+    )
+    return Unreadable(
+        f"{quoted(tag.label)} is printed more than once at each {axis.name}, and nothing tells the values apart. "
+        f"If the first is {meanings}, use: {pattern.suggested(counter, pair)}"
+    )
+
+
+def _many_restarts(printout: Printout, axis: Axis, scores: list[Tag], restarts: int) -> Unreadable:
+    groups = {}
+    for tag in scores:
+        line, field = _sample(printout, tag.label, int(_rows(tag)[0]))
+        name = pattern.group_name(tag.label)
+        groups[name] = pattern.group(line, field, name)
+    return Unreadable(
+        f"the {axis.name} starts again {restarts:,} times, and no epoch is printed. For separate runs, add "
+        f"--keep-attempts. For the epochs of one run, use: {pattern.suggested(*groups.values())}"
+    )
