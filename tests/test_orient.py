@@ -17,7 +17,7 @@ FALLING = np.linspace(80, 55, 8)
         ("ROC-AUC", "ROC AUC", True),
         ("f1_score", "F1", True),
         ("neg_root_mean_squared_error", "RMSE", False),
-        ("pinball_loss", "pinball_loss", False),
+        ("triplet_loss", "triplet_loss", False),
         ("my_score", "my_score", True),
         ("bas", "bas", None),
     ],

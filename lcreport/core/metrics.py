@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from lcreport.core import metric_names as names
 
 
 class Metric(Struct, frozen=True):
@@ -14,89 +17,44 @@ class Metric(Struct, frozen=True):
     low: float | None = None
     high: float | None = None
     unit_scale: bool = False  # a score or rate that people also write in percent
+    usually_percent: bool = False
     generic: bool = False  # "score", "error", "loss": a direction at most
     negated: bool = False  # scikit-learn's neg_*
+    is_reward: bool = False  # what reinforcement learning maximises
+    listed: bool = False  # the table has this very name, and it names nothing else
 
 
-def _score(name: str, low: float | None = 0.0) -> Metric:
-    return Metric(name, True, low, 1.0, unit_scale=True)
-
-
-def _rate(name: str, high: float | None = 1.0) -> Metric:
-    return Metric(name, False, 0.0, high, unit_scale=True)
-
-
-def _loss(name: str) -> Metric:
-    return Metric(name, False, 0.0)
-
-
-# Each metric with its other spellings, in lower case and without separators.
-_SPELLINGS = {
-    Metric("Value", generic=True): "",
-    Metric("Score", True, generic=True): "scores",
-    Metric("Error", False, generic=True): "err errors",
-    Metric("Loss", False, generic=True): "losses totalloss losstotal cost perdida perda perte",
-    _score("Accuracy"): "acc categoricalaccuracy sparsecategoricalaccuracy binaryaccuracy accuracies "
-    "acuracia exactitud akurasi",
-    _score("Top-1 accuracy"): "top1 acc1 top1acc accuracytop1",
-    _score("Top-5 accuracy"): "top5 acc5 top5acc accuracytop5",
-    _score("Balanced accuracy"): "balancedacc balacc bacc",
-    _score("ROC AUC"): "auc auroc aucroc",
-    _score("Average precision"): "ap prauc aucpr auprc",
-    _score("F1"): "fmeasure",
-    _score("Macro F1"): "f1macro",
-    _score("Micro F1"): "f1micro",
-    _score("Weighted F1"): "f1weighted",
-    _score("Precision"): "precisionb",
-    _score("Recall"): "recallb sensitivity",
-    _score("Specificity"): "",
-    _score("IoU"): "jaccard",
-    _score("Mean IoU"): "miou",
-    _score("Dice"): "dicecoef dicecoefficient",
-    _score("mAP"): "",
-    _score("mAP50"): "map50b map05",
-    _score("mAP50-95"): "map5095b map05095",
-    _score("NDCG"): "",
-    _score("BLEU"): "",
-    _score("R²", None): "r2 rsquared rsq",
-    _score("Q²", None): "",
-    _score("Explained variance", None): "",
-    _score("D² of absolute error", None): "d2absoluteerror",
-    _score("D² of log loss", None): "d2logloss",
-    _score("D² of pinball loss", None): "d2pinball",
-    _score("D² of Brier score", None): "d2brier",
-    _score("MCC", -1.0): "matthewscorrcoef matthewscorrelation",
-    _score("Cohen's kappa", -1.0): "kappa cohenkappa",
-    _score("Pearson r", -1.0): "pearson",
-    _score("Spearman ρ", -1.0): "spearman spearmanr spearmanrho rho",
-    _rate("Error rate"): "zerooneloss misclassification misclassificationrate merror binaryerror multierror",
-    _rate("Hamming loss"): "",
-    _rate("WER", None): "worderrorrate",
-    _rate("CER", None): "charactererrorrate",
-    _loss("MSE"): "meansquarederror l2 mseloss",
-    _loss("RMSE"): "rootmeansquarederror rmseloss",
-    _loss("MAE"): "meanabsoluteerror l1 maeloss",
-    _loss("Median absolute error"): "medae",
-    _loss("MAPE"): "meanabsolutepercentageerror",
-    _loss("MSLE"): "meansquaredlogerror meansquaredlogarithmicerror",
-    _loss("RMSLE"): "rootmeansquaredlogerror",
-    _loss("Max error"): "",
-    _loss("Log loss"): "binarylogloss multilogloss mlogloss multiclass",
-    _loss("Cross-entropy"): "binarycrossentropy categoricalcrossentropy celoss bce",
-    _loss("Brier score"): "brier brierscoreloss",
-    _loss("Perplexity"): "ppl",
-    _loss("FID"): "",
-    _loss("CRPS"): "",
-    _loss("Davies–Bouldin index"): "daviesbouldin",
-    Metric("NLL", False): "nllloss negloglikelihood negativeloglikelihood",
-    Metric("PSNR", True): "",
+_SHARE = Metric("", True, 0.0, 1.0, unit_scale=True)
+_RATE = Metric("", False, 0.0, 1.0, unit_scale=True)
+_AVERAGED = {
+    f"{average} {name}": f"{spelling}{suffix} {spelling}score{suffix} {suffix}{spelling}"
+    for name, spelling in names.AVERAGED.items()
+    for average, suffix in names.AVERAGES.items()
 }
+_GROUPS = (
+    (Metric("", generic=True), {"Value": ""}),
+    (Metric("", True, generic=True), {"Score": "scores"}),
+    (Metric("", False, generic=True), {"Error": "err errors"}),
+    (Metric("", False, generic=True), {"Loss": "losses totalloss losstotal cost perdida perda perte"}),
+    (_SHARE, names.SHARES | _AVERAGED),
+    (replace(_SHARE, usually_percent=True), names.PERCENTAGES),
+    (replace(_SHARE, low=-1.0), names.CORRELATIONS),
+    (replace(_SHARE, low=None), names.SHARES_EXPLAINED),
+    (Metric("", True), names.GAINS),
+    (Metric("", True, is_reward=True), names.REWARDS),
+    (_RATE, names.RATES),
+    (replace(_RATE, high=None), names.EDIT_RATES),
+    (Metric("", False, 0.0), names.LOSSES),
+    (Metric("", False), names.SIGNED_LOSSES),
+)
 
-_LOWER_WORDS = {"loss", "error", "err", "deviance", "distance", "mse", "rmse", "mae", "mape", "smape", "nll"}
-_LOWER_WORDS |= {"rmspe", "nloglik", "logloss", "huber", "pinball"}
-_HIGHER_WORDS = {"score", "reward", "return", "likelihood", "ssim", "rouge", "rouge1", "rouge2", "rougel"}
-_UNIT_WORDS = {"accuracy", "acc", "auc", "f1", "precision", "recall", "iou", "dice", "map", "ndcg"}
-_UNIT_WORDS |= {"auroc", "auprc", "miou", "ap"}
+# Whatever stands beside one of these words, less of it is better: dice_loss, angle_error.
+_LOWER_WORDS = {"loss", "error", "err", "deviance", "distance", "divergence", "regret"}
+_TASK = re.compile(r"^(binary|multiclass|multilabel|retrieval|sparse|categorical)+")
+_NEGATION = re.compile(r"[\W_]*neg(ative)?[\W_]+(?=\w)", re.IGNORECASE)
+_COMPLEMENT = re.compile(r"\s*(1\s*[-−–]|(one|1)[ _]minus[ _])\s*(?=[^\W\d])", re.IGNORECASE)
+PARAMETERS = re.compile(r":\w+=.*")  # CatBoost's Huber:delta=1
+_LONGEST_NAME = 6  # words
 
 
 def _words(name: str) -> list[str]:
@@ -104,29 +62,72 @@ def _words(name: str) -> list[str]:
 
 
 _KNOWN = {
-    spelling: metric
-    for metric, others in _SPELLINGS.items()
-    for spelling in ("".join(_words(metric.name)), *others.split())
+    spelling: replace(kind, name=name, listed=spelling not in names.AMBIGUOUS)
+    for kind, entries in _GROUPS
+    for name, others in entries.items()
+    for spelling in ("".join(_words(name)), *others.split())
 }
 
 
 @lru_cache(maxsize=4096)
 def identify(name: str) -> Metric:
     """The metric that a name stands for. A shown name identifies as itself."""
-    words = _words(name)
-    key = "".join(words) or "value"
-    if known := _KNOWN.get(key) or _KNOWN.get(key.removesuffix("score")):
+    if known := _looked_up("".join(_words(name)) or "value"):
         return known
-    if len(words) > 1 and words[0] in ("neg", "negative"):
-        positive = identify(re.sub(r"^[\W_]*neg(ative)?[\W_]*", "", name, flags=re.IGNORECASE))
-        if not positive.higher_is_better:
+    if prefix := _NEGATION.match(name):
+        positive = _unprefixed(name[prefix.end() :])
+        if positive.higher_is_better is False or not (positive.higher_is_better or prefix[1]):
             return replace(positive, higher_is_better=False, negated=True)
+    if prefix := _COMPLEMENT.match(name):
+        whole = _unprefixed(name[prefix.end() :])
+        if whole.higher_is_better is not None:
+            high = 1.0 if whole.low == 0 else None  # 1 − R² has no upper bound
+            kind = replace(_RATE, high=high) if whole.higher_is_better else replace(_SHARE, low=None)
+            return replace(kind, name=f"1 − {whole.name}", listed=whole.listed)
+    return _unprefixed(name)
+
+
+def _unprefixed(name: str) -> Metric:
+    """A name that is not in the table keeps its spelling, and is like the metric that it mentions."""
+    if known := _looked_up("".join(_words(name))):
+        return known
     shown = " ".join(name.split())
-    if _LOWER_WORDS.intersection(words):
+    words = _words(PARAMETERS.sub("", name))[:20]
+    has_parameters = bool(re.search("[@:]|[ _]at[ _]", name))
+    length, mentioned = next(_mentions(words, has_parameters), (0, None))
+    # error_rate_cats is a rate and d2_log_loss_cats a score, but dice_loss is no Dice.
+    if length < 2 and _LOWER_WORDS.intersection(words):
         return Metric(shown, False)
-    if _UNIT_WORDS.intersection(words):
-        return _score(shown)
-    return Metric(shown, True if _HIGHER_WORDS.intersection(words) else None)
+    if mentioned and mentioned.higher_is_better and "drop" in words:
+        return Metric(shown, False)
+    if mentioned:
+        return replace(mentioned, name=shown, is_reward=False, listed=False)
+    return Metric(shown, True if "score" in words else None)
+
+
+def _looked_up(key: str) -> Metric | None:
+    """torchmetrics and Keras put the task first: MulticlassF1Score, sparse_categorical_crossentropy."""
+    if key in _KNOWN:
+        return _KNOWN[key]
+    bare = _TASK.sub("", key)
+    known = _KNOWN.get(bare) or _KNOWN.get(bare.removesuffix("score"))
+    return known if known and not known.generic else None
+
+
+def _mentions(words: list[str], has_parameters: bool) -> Iterator[tuple[int, Metric]]:
+    """The known metrics within a name, each with its length in words: the longest first, and then the last."""
+    for length in range(min(len(words), _LONGEST_NAME), 0, -1):
+        for start in range(len(words) - length, -1, -1):
+            key = "".join(words[start : start + length])
+            known = _looked_up(key) or _KNOWN.get(key.rstrip("0123456789"))  # bleu4, ndcg10
+            # An ambiguous word counts only before its parameters: pass@1, Quantile:alpha=0.9.
+            if known and not known.generic and (known.listed or (start == 0 and has_parameters)):
+                yield length, known
+
+
+def is_ambiguous(name: str) -> bool:
+    """Whether a metric's name as often stands for a model or a setting, as Huber and l2 do."""
+    return "".join(_words(name)) in names.AMBIGUOUS
 
 
 @lru_cache(maxsize=4096)
@@ -137,3 +138,11 @@ def metric_key(name: str) -> str:
 
 def same_metric(first: str, second: str) -> bool:
     return metric_key(first) == metric_key(second)
+
+
+def may_be(own: Metric, named: Metric) -> bool:
+    """Whether values under a generic name can be in the named metric.
+
+    scikit-learn calls everything a score, but an error or a loss is never an accuracy.
+    """
+    return own.generic and not (own.higher_is_better is False and named.higher_is_better)

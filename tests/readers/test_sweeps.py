@@ -157,12 +157,18 @@ def test_models_and_metrics(found, content, expected):
     assert {len(curve.points) for curve in curves} == {2}
 
 
-def test_metric_picks_one_and_a_target_stays_with_its_own(curve, found):
+def test_every_metric_is_kept_whichever_is_asked_for(found):
+    content = "size,val_rmse,val_r2,word_accuracy,val_quality\n1,3,.5,.4,7\n2,2,.6,.5,8"
+    for asked in (None, "r2", "f1"):
+        metrics = {curve.metric for curve in found(content, metric=asked).curves}
+        assert metrics == {"rmse", "r2", "word_accuracy", "quality"}
+
+
+def test_one_target_beside_several_metrics_is_a_question(found, error):
     content = {"target": 0.9, "sizes": [1, 2], "val_rmse": [3, 2], "val_r2": [0.5, 0.6]}
-    assert [c.target for c in found(content).curves] == [0.9, None]
-    picked = curve(content, metric="root_mean_squared_error")
-    assert (picked.metric, picked.target) == ("rmse", None)
-    assert len(found(content, metric="f1").curves) == 2
+    assert "--metric 'R²'" in error(content)
+    assert [c.target for c in found(content, metric="R²").curves] == [0.9, None]
+    assert [c.target for c in found(content | {"metric": "rmse"}).curves] == [None, 0.9]
 
 
 def test_negated_losses_give_one_curve_for_either_sign_of_target(curve):

@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from lcreport.core.metrics import identify
+from lcreport.core.metrics import PARAMETERS, identify, is_ambiguous, same_metric
 from lcreport.readers.headings import vocabulary
 from lcreport.readers.headings.vocabulary import Role, Split, Spread
 
@@ -18,18 +19,23 @@ FORCED, STRONG, WEAK, SHARE = range(4)
 class Heading(Struct, frozen=True):
     role: Role
     rank: int = STRONG  # among the columns of one role, the lowest wins
-    name: str = ""  # a measure's metric, a parameter's name, a size's unit, or what a step is called
+    name: str = ""  # a measure's metric, a parameter's name, or what an axis counts
     split: Split | None = None
     stat: Literal["mean"] | Spread = "mean"
     fold: int | None = None  # val_score_fold3
     cadence: Literal["epoch", "", "step", "best"] = ""  # loss_epoch, loss_step, best_loss
     eval_set: int | None = None  # validation_0
+    unit: float = 1.0  # of a size: 1,000 where it is in thousands
 
 
+_LEARNING_RATE = Heading("aside", name="lr")
 _GLUED = re.compile(
     r"(train|validation|valid|val|test|n(?=train))(train|loss|acc|accuracy|err|error|score|size|mean|std)(e?s)?",
     re.I,
 )
+_COMPLEMENT = re.compile(
+    r"(^|(?:train|val|test|mean)[_/ ])1\s*[-−–]\s*(?=[a-z])", re.I
+)  # val_1-acc, not top_1-acc
 _YOLOV10_LOSS = re.compile(r"(train|val)/(box|cls|dfl)_o[om]")  # of its one-to-one and one-to-many heads
 
 
@@ -39,7 +45,7 @@ def words_of(name: str) -> list[str]:
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=\bn)(?=[A-Z][a-z])", " ", text)
     text = " ".join(re.findall(r"[^\W_]+", text.replace("%", " percent ")))
     for phrase, word in vocabulary.PHRASES.items():
-        text = re.sub(rf"\b({phrase})\b", word, text, flags=re.IGNORECASE)
+        text = re.sub(rf"\b(?:{phrase})\b", word, text, flags=re.IGNORECASE)
     words: list[str] = []
     for word in text.split():
         glued = _GLUED.fullmatch(word)
@@ -55,10 +61,24 @@ def split_of(word: str) -> Split | None:
     return vocabulary.SPLITS.get(word.casefold())
 
 
-@lru_cache(maxsize=4096)
 def is_listed(metric: str) -> bool:
-    """Whether the metrics table has this very name; the table's names all hold a capital."""
-    return identify(metric.lower()).name != " ".join(metric.lower().split())
+    """Whether the metrics table has this very name."""
+    return identify(metric).listed
+
+
+def is_learning_rate(name: str) -> bool:
+    """lr, also as train/learning_rate, lr/pg0 or Lightning's lr-AdamW."""
+    return heading(name) == _LEARNING_RATE
+
+
+def is_called(metric: str, name: str) -> bool:
+    """Whether a user means this metric by a name: any spelling of it, or a column's name such as val_f1."""
+    return same_metric(metric, name) or same_metric(metric, heading(name).name or name)
+
+
+def is_choice(name: str) -> bool:
+    """A setting whose values are words, such as penalty or clf__solver."""
+    return key_of(name.rpartition("__")[2]) in vocabulary.CHOICES
 
 
 def is_hyperparameter(name: str) -> bool:
@@ -71,7 +91,11 @@ def is_hyperparameter(name: str) -> bool:
 
 @lru_cache(maxsize=16384)
 def heading(name: str) -> Heading:
-    cased = words_of(name)
+    if (parameters := PARAMETERS.search(name)) and parameters.start():
+        plain = heading(name[: parameters.start()])
+        if identify(plain.name).higher_is_better is not None:
+            return replace(plain, role="measure", name=plain.name + parameters[0])
+    cased = words_of(_COMPLEMENT.sub(r"\1one minus ", name))
     words = [word.casefold() for word in cased]
     if not words or words[0] == "unnamed":
         return Heading("unknown")
@@ -86,7 +110,9 @@ def heading(name: str) -> Heading:
 
 def _axis(cased: list[str], rest: set[str], split: Split | None, numbered: bool) -> Heading | None:
     first, others = cased[0].casefold(), "_".join(cased[1:])
-    if first in ("param", "parameter", "hyperparameter", "hyperparam"):
+    if split in (None, "train") and (amount := _amount(rest)):
+        return amount
+    if first in ("param", "parameter", "hyperparameter", "hyperparam") or (first == "config" and others):
         plain = others.casefold() in ("", "value", "values", "range", "val")
         return Heading("param", name="" if plain else others)
     steps = {vocabulary.STEPS[word] for word in rest if word in vocabulary.STEPS}
@@ -98,7 +124,9 @@ def _axis(cased: list[str], rest: set[str], split: Split | None, numbered: bool)
         and rest <= vocabulary.FOLDS | vocabulary.STEP_FILLER - {"n", "num", "total"}
         and split != "train"
     ):
-        return Heading("fold")
+        if rest & vocabulary.REPEATS:
+            return Heading("fold", name="repeat")
+        return Heading("fold", name="fold" if rest & vocabulary.PARTITIONS else "")
     if split in (None, "train") and (size := _size(rest, split, numbered)):
         return size
     if rest & {"time", "times", "seconds"} and (split == "train" or "fit" in rest):
@@ -112,7 +140,11 @@ def _size(words: set[str], split: Split | None, numbered: bool) -> Heading | Non
     counting = vocabulary.COUNTS | vocabulary.SIZE_FILLER
     unit = next((word for word in words if word in vocabulary.SIZE_UNITS), "")
     if unit and words & (vocabulary.SURE_SIZES | {"rows", "samples", "examples"}):
-        return Heading("size", name=unit, split=split) if words - {unit, "in"} <= counting else None
+        return (
+            Heading("size", split=split, unit=vocabulary.SIZE_UNITS[unit])
+            if words - {unit, "in"} <= counting
+            else None
+        )
     if not words <= counting | vocabulary.SHARES:
         return None
     if words & vocabulary.SHARES:
@@ -122,10 +154,35 @@ def _size(words: set[str], split: Split | None, numbered: bool) -> Heading | Non
     return None
 
 
-def _is_aside(words: list[str], split: Split | None) -> bool:
-    """grad_norm and val_loss_max are no scores, but val_rank_loss is one."""
-    is_loss = split is not None and words[-1:] == ["loss"]
-    return not (vocabulary.BOUNDS if is_loss else vocabulary.ASIDES).isdisjoint(words)
+def _amount(words: set[str]) -> Heading | None:
+    """n_params, tokens_seen or Parameters (M). Only the table can tell whether these are sizes or steps."""
+    telling = words - vocabulary.AMOUNT_FILLER - vocabulary.AMOUNT_UNITS.keys()
+    if len(telling) != 1 or not (amount := vocabulary.AMOUNTS.get(telling.pop())):
+        return None
+    unit = max(vocabulary.AMOUNT_UNITS.get(word, 1.0) for word in words)
+    return Heading("amount", name=amount, unit=unit)
+
+
+def _aside(words: list[str], split: Split | None) -> Heading | None:
+    """grad_norm and val_loss_max are no scores, but val_rank_loss and speed_mae are."""
+    asides = vocabulary.ASIDES.intersection(words)
+    if not asides:
+        return None
+    endings = (identify("_".join(words[start:])) for start in range(len(words))[-4:])
+    ends_in_metric = any(metric.listed and not metric.generic for metric in endings)
+    if (ends_in_metric or (split and words[-1] == "loss")) and not asides & vocabulary.BOUNDS:
+        return None
+    is_rate = asides <= {"lr", "lr0", "lr1", "lr2"} and not {"scheduler", "factor", "warmup"} & set(words)
+    return (
+        _LEARNING_RATE if is_rate and identify("_".join(words)).higher_is_better is None else Heading("aside")
+    )
+
+
+def _with_cutoffs(name: str, whole: str) -> str:
+    """ndcg@10 keeps its @."""
+    for cutoff in re.findall(r"@([\d.]*\d)", whole):
+        name = name.replace("_" + cutoff.replace(".", "_"), "@" + cutoff, 1)
+    return name
 
 
 def _measure(cased: list[str], split: Split | None, split_words: int, whole: str) -> Heading:
@@ -159,16 +216,20 @@ def _measure(cased: list[str], split: Split | None, split_words: int, whole: str
             kept.append(original)
     if split and _YOLOV10_LOSS.fullmatch(whole.strip()):
         kept.append("loss")
-    name = "_".join(kept)
+    unsplit = [word for word in cased if not split_of(word)]
+    if len(unsplit) > 1 and is_listed("_".join(unsplit)):  # bits_per_byte keeps its "per"
+        kept, stat, cadence = unsplit, "mean", ""
+    name = _with_cutoffs("_".join(kept), whole)
     if not is_listed(name):
-        if _is_aside([word.casefold() for word in kept], split):
-            return Heading("aside")
+        if aside := _aside([word.casefold() for word in kept], split):
+            return aside
         if name.endswith("s") and is_listed(name[:-1]):
             name = name[:-1]
     if split is None and whole.strip().startswith(vocabulary.VALIDATION_PREFIXES):
         split = "val"
     says_value = summarised or stat != "mean" or fold is not None or "value" in words or "values" in words
-    recognised = split or (identify(name).higher_is_better is not None if name else says_value)
+    is_metric = identify(name).higher_is_better is not None and not is_ambiguous(name)
+    recognised = split or (is_metric if name else says_value)
     # train/train_loss is a summary beside train/loss, and a median stands in only for want of a mean.
     rank = WEAK if (split == "train" and split_words > 1) or "median" in set(words) - set(kept) else STRONG
     return Heading("measure" if recognised else "unknown", rank, name, split, stat, fold, cadence, eval_set)

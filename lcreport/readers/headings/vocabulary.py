@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 
 Role: TypeAlias = Literal[
-    "size", "step", "param", "model", "fold", "split", "metric", "parameter_name", "measure",
+    "size", "step", "amount", "param", "model", "segment", "fold", "split", "metric", "parameter_name", "measure",
     "target", "direction", "folds", "fit_time", "aside", "unknown",
 ]  # fmt: skip
 Split: TypeAlias = Literal["train", "val", "test"]
@@ -15,7 +15,7 @@ def _set(words: str) -> frozenset[str]:
 
 
 SPLITS: dict[str, Split] = {
-    **dict.fromkeys(_set("train training trn tr learn dtrain insample"), "train"),
+    **dict.fromkeys(_set("train training trn tr learn dtrain insample rollout"), "train"),
     **dict.fromkeys(_set("entrenamiento treino treinamento entrainement apprentissage latih"), "train"),
     **dict.fromkeys(_set("val valid validation validate validating vali vld va cv crossval crossvalidation"), "val"),
     **dict.fromkeys(_set("dev eval evaluation holdout heldout oof oob oos dval dvalid"), "val"),
@@ -30,7 +30,11 @@ PHRASES = {
     r"[kn] ?shots?": "shots",
     r"(standard|std) (error|err)": "sem",
     r"(standard|std|st) (deviation|dev)|ecart type|desvio padrao|desviacion estandar": "std",
-    r"learning rate": "lr",
+    r"learning ?rate": "lr",
+    r"time total timesteps|timesteps total|(total |num )?env(ironment)? steps( sampled)?( lifetime)?": "timesteps",
+    r"^time (?=iterations|episodes|steps?$)": "",  # Stable-Baselines3 keeps its counters under time/
+    r"^(ray tune )?(charts|env runners|sampler results)|^ray tune|(?<=evaluation )(env runners|sampler results)": "",
+    r"model size|(param|parameter) count": "params",
     r"dataloader idx \d+|learning curves?|train(ing)? vs (val|valid|validation|test)": "",
 }
 STATS: dict[str, Spread] = {
@@ -40,9 +44,14 @@ STATS: dict[str, Spread] = {
 }
 MEANS = _set("mean means avg average averaged mu media promedio moyen moyenne")
 # After 'mean' or 'median', these make it part of a metric's name.
-METRIC_PARTS = _set("squared square absolute abs iou precision poisson gamma pinball tweedie reciprocal")
+METRIC_PARTS = _set(
+    "squared square absolute abs iou precision poisson gamma pinball tweedie reciprocal average"
+)
 FILLER = _set("set data metric metrics value values list history hist curve percent pct all per on of y")
-FOLDS = _set("fold split seed run rep repeat repetition replicate trial bootstrap")
+PARTITIONS = _set("fold split kfold")  # each has validation rows of its own
+REPEATS = _set("rep repeat repetition replicate")
+FOLDS = PARTITIONS | REPEATS | _set("seed run trial bootstrap")
+WHOLE = _set("all overall")  # the segments that are the whole of the data, as a blank is
 STEPS = {
     **dict.fromkeys(_set("step steps timestep timesteps update updates"), "step"),
     **dict.fromkeys(_set("iter iters itr iteration iterations it"), "iteration"),
@@ -66,6 +75,15 @@ SIZE_FILLER = _set(
 SIZE_UNITS = dict.fromkeys(_set("k thousand thousands x1000"), 1e3) | dict.fromkeys(
     _set("million millions"), 1e6
 )
+# What grows in a study of scaling, and some of it during one run too.
+AMOUNTS = {
+    **dict.fromkeys(_set("params parameters"), "parameters"),
+    **dict.fromkeys(_set("tokens token"), "tokens"),
+    **dict.fromkeys(_set("flops flop flos compute"), "compute"),
+    **dict.fromkeys(_set("frames frame"), "frames"),
+}
+AMOUNT_FILLER = _set("n num number no of count total model trainable non embedding input seen consumed in")
+AMOUNT_UNITS = SIZE_UNITS | {"m": 1e6} | dict.fromkeys(_set("b bn billion billions"), 1e9)
 SURE_SIZES = _set("size sizes anchor labeled labelled shots")
 BOUNDS = _set("min max ci ci95 lower upper low high lo hi q1 q3 q25 q75 p25 p75 gap delta")
 # What is logged beside the scores, and is none.
@@ -73,7 +91,7 @@ ASIDES = BOUNDS | _set(
     "lr lr0 lr1 lr2 time times timestamp date wall walltime seconds sec secs second ms minutes runtime duration "
     "elapsed eta memory mem gpu cpu grad gradient norm diff difference rank flos flops tokens "
     "throughput speed momentum params parameters scale decay "
-    "size sizes n num count samples support vs weight patience"
+    "size sizes n num count samples support vs weight patience fps len length pid restore this"
 )
 # Tags that Ultralytics and detectron2 give only to scores of validation data.
 VALIDATION_PREFIXES = ("metrics/", "bbox/AP", "segm/AP", "keypoints/AP")
@@ -81,13 +99,14 @@ VALIDATION_PREFIXES = ("metrics/", "bbox/AP", "segm/AP", "keypoints/AP")
 PLAIN: dict[str, Role] = {
     **dict.fromkeys(_set("model models modelname modelid modeltype estimator classifier regressor clf"), "model"),
     **dict.fromkeys(_set("algorithm algo learner method runname experiment name title modelo modell"), "model"),
+    **dict.fromkeys(_set("segment segments segmentname slice slices slicename"), "segment"),
     **dict.fromkeys(_set("metric metricname metrica scoring scorer scorename scoringmetric tag"), "metric"),
     **dict.fromkeys(_set("paramname parametername hyperparametername"), "parameter_name"),
     **dict.fromkeys(_set("target targetvalue targetscore goal"), "target"),
     **dict.fromkeys(_set("higherisbetter greaterisbetter"), "direction"),
     **dict.fromkeys(_set("folds nfolds numfolds kfolds cvfolds nsplits cvsplits nseeds nruns nrepeats"), "folds"),
     **dict.fromkeys(_set("reps nreps ndraws"), "folds"),
-    **dict.fromkeys(_set("randomstate randomseed kfold outerseed innerseed seeds draw resample"), "fold"),
+    **dict.fromkeys(_set("randomstate randomseed outerseed innerseed seeds draw resample"), "fold"),
     **dict.fromkeys(_set("dataseed sampleseed subsampleseed subsetseed samplingseed modelseed"), "fold"),
 }  # fmt: skip
 HYPERPARAMETERS = _set(
@@ -98,3 +117,15 @@ HYPERPARAMETERS = _set(
     "regularisation polynomialdegree complexity l1ratio reglambda regalpha l2leafreg minchildweight "
     "minchildsamples colsamplebytree varsmoothing maxiter hiddendim hiddenlayersizes"
 )
+# Settings whose values are words, some of which name a metric too: penalty=l2, criterion=log_loss.
+CHOICES = _set(
+    "penalty regularizer regulariser reg norm loss lossfn lossfunc lossfunction losstype lossname criterion "
+    "objective distribution family distance kernel solver optimizer optimiser activation monitor"
+)
+# Under these, a single label such as "rmse" is the metric. Under any other name it may be a setting.
+METRIC_LABELS = _set(
+    "measure measurement variable key name type kind label quantity scoretype evalmetric metrics"
+)
+DISTANCES = _set(
+    "euclidean manhattan minkowski chebyshev cosine cityblock mahalanobis"
+)  # of a `metric` setting

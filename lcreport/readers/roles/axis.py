@@ -1,6 +1,7 @@
 """Decide what a table's scores are set against: sizes, a parameter or steps."""
 
-from typing import Any, Literal, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,44 +23,89 @@ from lcreport.readers.headings.meaning import (
 )
 from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.roles.columns import Columns
+from lcreport.readers.roles.reshape import ROW
 
 Kind: TypeAlias = Literal["size", "param", "step"]
 
 _KINDS: tuple[Kind, ...] = ("size", "param", "step")
-_STEP_ORDER = ("step", "iteration", "round", "episode", "generation", "epoch", "batch")
+_STEP_ORDER = (
+    "step",
+    "iteration",
+    "round",
+    "episode",
+    "generation",
+    "epoch",
+    "batch",
+    "token",
+    "frame",
+    "FLOP",
+)
 _TREES = ("nestimators", "ntrees", "numtrees", "trees")
 _COUNTING = {"n", "num", "number", "size", "train", "training", "samples", "count"}
 _MOSTLY = 0.7  # the share of rows that must follow a pattern, which leaves room for several runs in one table
 _LEADING_COLUMNS = 6  # sizes stand near the left
 
 
-def find_axis(columns: Columns) -> tuple[Kind, str | None]:
-    """The kind of curve and its column. None where a log's rows are only counted."""
+class Axis(NamedTuple):
+    """What a table's scores are set against."""
+
+    kind: Kind
+    column: str | None  # None where a log's rows are only counted
+    implied: Mapping[str, Heading] = {}  # the roles that follow, where they are not what the names say
+    rivals: Sequence[str] = ()  # other settings that vary, and might as well be the parameter
+    notes: Sequence[Note] = ()
+
+
+def find_axis(columns: Columns) -> Axis:
     for kind in _KINDS:
         if (names := columns.named(kind)) and columns.headings[names[0]].rank == FORCED:
-            return kind, names[0]
+            return Axis(kind, names[0])
     sizes, params, steps = ([name for name in columns.named(kind) if columns.varies(name)] for kind in _KINDS)
     sizes = [name for name in sizes if not _counts_cases(columns, name)]
-    if sizes and not (steps and _steps_lead(columns, sizes[0], steps)):
-        counts = [name for name in sizes if not _holds_shares(columns, name)]
-        return "size", counts[0] if counts else _unusual_size(columns, beside=sizes[0]) or sizes[0]
+    if sizes and steps and (axis := _steps_beside_sizes(columns, sizes[0], steps)):
+        return axis
+    if sizes:
+        return _size_axis(columns, sizes, steps)
     if params and not (steps and _counts_up(columns, steps[0], params[0])):
-        return "param", _only(params)
+        return Axis("param", params[0], rivals=params[1:])
     tuned = [name for name in columns.headings if is_hyperparameter(name) and columns.varies(name)]
     if not steps:
         return _unnamed_axis(columns, tuned)
     if tuned and columns.headings[steps[0]].rank == WEAK and not _mostly_rises(_values(columns, steps[0])):
-        return "param", _only([*tuned, steps[0]])  # in a table of trials, 'epochs' is one more setting
+        return _parameter_axis([*tuned, steps[0]])  # in a table of trials, 'epochs' is one more setting
+    if columns.headings[steps[0]].name == "iteration" and sum(_jumps(columns, name) for name in tuned) > 1:
+        return _parameter_axis(tuned)  # the iterations of a search
     spread = any(columns.headings[name].stat != "mean" for name in columns.named("measure"))
-    if spread and not _has_loss(columns) and (size := _unusual_size(columns, beside=steps[0])):
-        return "size", size
-    return "step", _best_step(columns, steps)
+    if spread and not _has_loss(columns) and (axis := _unusual_size(columns, beside=steps[0])):
+        return axis
+    return Axis("step", _best_step(columns, steps))
 
 
-def _only(params: list[str]) -> str:
-    if len(params) > 1:
-        raise NoCurve(f"{listed(params)} all vary. Pick one with --column param={params[0]}.")
-    return params[0]
+def _parameter_axis(settings: list[str]) -> Axis:
+    first, *others = settings
+    return Axis("param", first, {first: Heading("param", name=first)}, rivals=others)
+
+
+def _size_axis(columns: Columns, sizes: list[str], steps: list[str]) -> Axis:
+    """A count is preferred to a share. An 'iteration' that counts up at each size numbers its folds."""
+    folds = {
+        name: Heading("fold")
+        for name in steps
+        if columns.headings[name].name == "iteration" and _counts_up(columns, name, sizes[0])
+    }
+    counts = [name for name in sizes if not _holds_shares(columns, name)]
+    if not counts and (axis := _unusual_size(columns, beside=sizes[0])):
+        return axis._replace(implied={**axis.implied, **folds})
+    return Axis("size", (counts or sizes)[0], folds)
+
+
+def _jumps(columns: Columns, name: str) -> bool:
+    """Up and down from row to row, as drawn settings go and schedules do not."""
+    values = columns.plain_numbers(name)
+    if values is None or len(values) < 5:
+        return False
+    moves = np.sign(np.diff(values))
+    return bool(np.mean(moves[1:] != moves[:-1]) > 0.4)
 
 
 def _values(columns: Columns, name: str) -> Floats:
@@ -88,7 +134,7 @@ def _holds_shares(columns: Columns, name: str) -> bool:
     if columns.headings[name].rank == SHARE:
         return True
     values = columns.plain_numbers(name)
-    in_ones = not columns.headings[name].name
+    in_ones = columns.headings[name].unit == 1
     return in_ones and values is not None and bool(np.fmax.reduce(values) <= 1)
 
 
@@ -104,18 +150,16 @@ def _counts_up(columns: Columns, step: str, within: str) -> bool:
     )
 
 
-def _steps_lead(columns: Columns, size: str, steps: list[str]) -> bool:
-    """A log may count the samples seen, or hold one run per size. A size table may number its repeats."""
+def _steps_beside_sizes(columns: Columns, size: str, steps: list[str]) -> Axis | None:
+    """A log may count the samples seen, or hold one run per size. None where the sizes are the axis."""
     meaning, step = columns.headings[size], columns.headings[steps[0]]
+    counts_training = step.name in ("step", "epoch", "token", "frame")
     if meaning.rank != STRONG and not meaning.split and _never_falls(_values(columns, steps[0])):
-        return step.rank == STRONG and (step.name in ("step", "epoch") or _has_loss(columns))
-    if step.name in ("epoch", "step") and _counts_up(columns, steps[0], size):
-        columns.headings[size] = Heading("fold", FORCED)
-        return True
-    for name in steps:
-        if columns.headings[name].name == "iteration" and _counts_up(columns, name, size):
-            columns.headings[name] = Heading("fold")
-    return False
+        is_log = step.rank == STRONG and (counts_training or _has_loss(columns))
+        return Axis("step", _best_step(columns, steps)) if is_log else None
+    if counts_training and _counts_up(columns, steps[0], size):
+        return Axis("step", _best_step(columns, steps), {size: Heading("fold", FORCED)})
+    return None
 
 
 def _best_step(columns: Columns, steps: list[str]) -> str:
@@ -136,7 +180,7 @@ def _best_step(columns: Columns, steps: list[str]) -> str:
     return epoch if len(firsts) > 1 and np.mean(np.diff(firsts) <= 0) > 0.5 else best
 
 
-def _unusual_size(columns: Columns, beside: str | None = None) -> str | None:
+def _unusual_size(columns: Columns, beside: str | None = None) -> Axis | None:
     """A column such as n_patients or train_games, whose whole numbers grow as sizes do."""
     for name in list(columns.headings)[:_LEADING_COLUMNS]:
         meaning, words = columns.headings[name], {word.casefold() for word in words_of(name)}
@@ -154,10 +198,9 @@ def _unusual_size(columns: Columns, beside: str | None = None) -> str | None:
             continue
         if beside and not _rise_together(values, _values(columns, beside)):
             continue
-        columns.headings[name] = Heading("size", STRONG if counting else WEAK)
         text = f"The column {quoted(name)} is taken as the training size. --column step= or param= says otherwise."
-        columns.notes.append(Note("size_assumed", text))
-        return name
+        implied = {name: Heading("size", STRONG if counting else WEAK)}
+        return Axis("size", name, implied, notes=[Note("size_assumed", text)])
     return None
 
 
@@ -173,9 +216,11 @@ def _rise_together(values: Floats, other: Floats) -> bool:
     return len(values) == len(other) and _never_falls(values[np.lexsort((values, other))])
 
 
-def _unnamed_axis(columns: Columns, tuned: list[str]) -> tuple[Kind, str | None]:
+def _unnamed_axis(columns: Columns, tuned: list[str]) -> Axis:
     names = listed(map(quoted, columns.headings), 6)
     if not columns.named("measure"):
+        if list(columns.headings) == [str(place + 1) for place in range(len(columns.headings))]:
+            raise NoCurve(_without_header(columns))
         raise NoCurve(
             f"no score is recognised among {names}. Use --column val=NAME, and size=NAME or step=NAME."
         )
@@ -184,29 +229,39 @@ def _unnamed_axis(columns: Columns, tuned: list[str]) -> tuple[Kind, str | None]
         tuned = [name for name in tuned if key_of(name) != "lr"]  # a learning rate on a schedule
     if not (tuned or losses) and _is_promised_parameter(columns, first):
         tuned = [first]
-    elif size := _unusual_size(columns):
-        return "size", size
+    elif axis := _unusual_size(columns):
+        return axis
     # A score after every tree comes from the staged predictions of one run.
     if tuned and key_of(tuned[0]) in _TREES and _is_index(columns.plain_numbers(tuned[0])):
-        columns.headings[tuned[0]] = Heading("step", name="round")
-        return "step", tuned[0]
+        return Axis("step", tuned[0], {tuned[0]: Heading("step", name="round")})
     if tuned:
-        columns.headings[tuned[0]] = Heading("param", name=tuned[0])
-        return "param", _only(tuned)
+        return _parameter_axis(tuned)
     for kind in _kinds_with_one_point(columns):
         if constant := columns.named(kind):
-            return kind, constant[0]
+            return Axis(kind, constant[0])
     unexplained = first in columns.named("unknown", "model") and columns.varies(first)
     values = columns.plain_numbers(first) if unexplained else None
     is_index = _is_index(values)
     if (is_index or not unexplained) and (losses or _reads_as_log(columns, indexed=is_index)):
-        return "step", first if is_index else None
+        return Axis("step", first if is_index else None)
     rising = values is not None and _never_falls(values)
     fault = Unreadable if rising and columns.has_both_sides else NoCurve
     raise fault(
         f"no sizes, steps or parameter values are recognised among {names}. "
-        "Name them with --column size=NAME, step=NAME or param=NAME."
+        "Name their column with --column size=NAME, step=NAME or param=NAME. "
+        f"If each row is one step of a run, --column step={ROW} counts them."
     )
+
+
+def _without_header(columns: Columns) -> str:
+    """The remedy names the columns by their places, in the order in which most logs have them."""
+    places = list(columns.headings)
+    first = columns.plain_numbers(places[0])
+    counted = len(places) > 1 and first is not None and _never_falls(first) and not (first % 1).any()
+    step = places.pop(0) if counted else ROW
+    roles = {"step": step} | dict(zip(("train", "val"), places, strict=False))
+    options = " ".join(f"--column {role}={place}" for role, place in roles.items())
+    return f"there is no header row. Add one, or name the columns by their places, such as {options}."
 
 
 def _is_promised_parameter(columns: Columns, name: str) -> bool:
@@ -243,6 +298,11 @@ def _reads_as_log(columns: Columns, *, indexed: bool) -> bool:
     cross_validated = any(name.endswith("-stdv") for name in columns.headings)  # lightgbm.cv
     if cross_validated or any(meaning.eval_set is not None for meaning in meanings):
         return True
+    if set(map(key_of, columns.headings)) == {
+        "trainscore",
+        "validationscore",
+    }:  # HistGradientBoosting's lists
+        return True
     if any(identify(meaning.name).name in ("Value", "Score") for meaning in meanings):
         return False
     if not indexed and any(meaning.stat != "mean" for meaning in meanings):
@@ -254,6 +314,8 @@ def _reads_as_log(columns: Columns, *, indexed: bool) -> bool:
     ):
         return False
     splits = {meaning.split for meaning in meanings}
+    if not columns.request.searching and any(identify(meaning.name).is_reward for meaning in meanings):
+        return True
     return (
         "train" in splits or {None, "val"} <= splits or (splits == {"val"} and not columns.request.searching)
     )

@@ -1,6 +1,5 @@
 """A table's layout: its axis, the rows of each model, and the measures in them."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,12 +10,13 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from lcreport.base import limits
-from lcreport.core.metrics import identify
+from lcreport.core.metrics import identify, metric_key
 from lcreport.readers.found import Unreadable
-from lcreport.readers.headings.meaning import FORCED, Heading, is_hyperparameter, key_of
+from lcreport.readers.headings.meaning import FORCED, Heading, is_hyperparameter, key_of, split_of, words_of
 from lcreport.readers.headings.vocabulary import Role
 from lcreport.readers.phrases import joined_name
 from lcreport.readers.request import Request
+from lcreport.readers.roles.amounts import amount_roles
 from lcreport.readers.roles.axis import find_axis
 from lcreport.readers.roles.columns import Columns
 from lcreport.readers.tables.table import Table
@@ -40,7 +40,13 @@ class ScoreColumn:
 class Layout(Columns):
     def __init__(self, table: Table, request: Request) -> None:
         super().__init__(table, request)
-        self.kind, self.axis = find_axis(self)
+        roles, notes = amount_roles(self)
+        self.headings |= roles
+        axis = find_axis(self)
+        self.headings |= axis.implied
+        self.notes += [*notes, *axis.notes]
+        self.kind, self.axis, self.rivals = axis.kind, axis.column, axis.rivals
+        self.conditions: list[str] = []  # the columns that were found to tell curves apart
         self._measures = [name for name in self.headings if name != self.axis and self._may_be_measure(name)]
 
     def _may_be_measure(self, name: str) -> bool:
@@ -56,9 +62,7 @@ class Layout(Columns):
         if not by:
             return {(): slice(None)}
         rows = defaultdict(list)
-        for row, key in enumerate(
-            zip(*(_one_spelling(self.table.labels(name)) for name in by), strict=False)
-        ):
+        for row, key in enumerate(zip(*map(self.labels, by), strict=False)):
             rows[key].append(row)
         if len(rows) > limits.MODELS:
             raise Unreadable(f"{len(rows):,} models is over the limit of {limits.MODELS:,}. Split the file.")
@@ -68,7 +72,7 @@ class Layout(Columns):
         """A group's name, such as 'Ridge' or 'Forest, depth 3'."""
         words = [
             f"{column} {label}"
-            if column not in self.texts and self.headings[column].role != "model"
+            if self.headings[column].role != "model" and (column not in self.texts or label.isdigit())
             else label
             for column, label in zip(by, key, strict=True)
         ]
@@ -92,43 +96,58 @@ class Layout(Columns):
 
     def tags(self) -> list[tuple[str, ...]] | None:
         columns = self.named("metric", "split")
-        return list(zip(*map(self.table.labels, columns), strict=False)) if columns else None
+        return list(zip(*map(self._tag_labels, columns), strict=False)) if columns else None
+
+    def _tag_labels(self, column: str) -> list[str]:
+        """'acc' and 'Accuracy' are one tag, under the spelling met first, and so are 'val' and 'validation'."""
+        labels = self.labels(column)
+        first: dict[object, str] = {}
+        spelling = {}
+        for label in dict.fromkeys(labels):
+            meaning = self.request.heading(label)
+            metric = identify(meaning.name)
+            around = "".join(word for word in words_of(label) if not split_of(word)).casefold()
+            around = around.replace(key_of(meaning.name), "", 1)
+            same = replace(meaning, name=metric_key(meaning.name)), metric.negated, around
+            spelling[label] = first.setdefault(same if meaning.role == "measure" else label, label)
+        return labels if len(first) == len(spelling) else [spelling[label] for label in labels]
 
     def separating(self, x: Sequence[object], known: Sequence[str], *, numeric: bool) -> list[str]:
-        """Columns of no known role that tell curves apart: each of their labels has its own run of x."""
+        """Columns of no other use that tell curves apart: each of their labels has its own run of x."""
         found: list[str] = []
         candidates = [
             name
-            for name, meaning in self.headings.items()
+            for name in self.headings
             if name != self.axis and name not in known and len(self.table.columns[name]) == len(x)
-            if meaning.role in ("unknown", "param")
-            or is_hyperparameter(name)
-            or (meaning.role == "target" and name in self.texts)
-            or (meaning.role == "size" and self.kind == "param")
-            if (numeric or name in self.texts) and not self.table.holds_lists(name)
+            if (numeric or name in self.texts) and self._may_be_condition(name)
         ]
         if not candidates:
             return found
-        keys = list(zip(x, *map(self.table.labels, known), strict=False))
+        keys = list(zip(x, *map(self.labels, known), strict=False))
         for name in candidates:
-            labels = self.table.labels(name)
+            labels = self.labels(name)
             finer, spans = list(zip(keys, labels, strict=False)), len(set(zip(x, labels, strict=True)))
             least = 2 if name in self.texts else max(2, _LEAST_COVER * len(set(x)))
+            # A count of test rows differs by chance from fold to fold, and leaves the rows ambiguous.
+            is_count = self.headings[name].role in ("aside", "size") and not is_hyperparameter(name)
+            if is_count and self.kind == "size" and len(set(finer)) < len(finer) and not self.named("fold"):
+                continue
             if len(set(finer)) >= _LEAST_GAIN * len(set(keys)) and spans >= least * len(set(labels)):
                 found.append(name)
                 keys = finer
         self._measures = [name for name in self._measures if name not in found]
+        self.conditions += found
         return found
 
-
-def _one_spelling(labels: list[str]) -> list[str]:
-    """'Ridge' and 'ridge' are one model, under the spelling met first."""
-    first: dict[str, str] = {}
-    spelling = {
-        label: first.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
-        for label in dict.fromkeys(labels)
-    }
-    return labels if len(first) == len(spelling) else [spelling[label] for label in labels]
+    def _may_be_condition(self, name: str) -> bool:
+        role = self.headings[name].role
+        if self.table.holds_lists(name):
+            return False
+        if role in ("unknown", "param", "segment") or is_hyperparameter(name):
+            return True
+        if role == "target":
+            return name in self.texts
+        return self.kind != "step" and role in ("size", "amount", "step", "aside")
 
 
 def _tagged(column: Heading, tag: Heading, text: str, source: Role) -> Heading:

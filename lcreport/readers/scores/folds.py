@@ -1,7 +1,9 @@
 """Collect each point's scores from the rows and columns that hold its folds."""
 
 import math
+import re
 from collections import defaultdict
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from lcreport.core.curves import Note
@@ -22,13 +24,17 @@ class Folds:
     def __init__(self, layout: Layout, x: list[Any]) -> None:
         self.layout = layout
         self.x = x
-        self.columns = self.per_row("fold")
-        self._labels = list(zip(*map(layout.table.labels, self.columns), strict=True))
+        self.columns = sorted(self.per_row("fold"), key=self._outermost_first)
+        self._labels = list(zip(*map(layout.labels, self.columns), strict=True))
         self._lists: dict[str, list[list[float]]] = {}
         self._extras = [
             [name for name in self.per_row(role) if name not in layout.texts][:1]
             for role in ("fit_time", "folds")
         ]
+
+    def _outermost_first(self, column: str) -> tuple[int, str]:
+        """Repeats hold folds, wherever their columns stand."""
+        return {"repeat": 0, "fold": 2}.get(self.layout.headings[column].name, 1), column.casefold()
 
     def per_row(self, *roles: Role) -> list[str]:
         """The columns in these roles, but not an array of the seeds that was saved beside the scores."""
@@ -54,8 +60,8 @@ class Folds:
 
     def scores(self, pairing: Pairing, folds: int | None, notes: list[Note]) -> list[Scores]:
         """The points of one curve. One that was given twice comes twice, for the cleaning to note."""
-        repeats: set[Any] = set()
-        train, val = self._gather(pairing.train, repeats), self._gather(pairing.val, repeats)
+        repeated: set[Any] = set()
+        train, val = self._gather(pairing.train, repeated), self._gather(pairing.val, repeated)
         train_sd, val_sd = (
             self._gather([sd] if sd else [], set()) for sd in (pairing.train_sd, pairing.val_sd)
         )
@@ -70,7 +76,7 @@ class Folds:
             for names in self._extras
         )
         if not self._labels:
-            _settle_unlabelled(train, val, val_sd, repeats, notes)
+            _settle_unlabelled(train, val, val_sd, repeated, notes)
         elif self.layout.kind == "size":
             _merge_near_sizes(val, train, times)
         labelled = bool(self._labels) or lead.heading.fold is not None
@@ -80,10 +86,13 @@ class Folds:
             paired = held_out.keys() == trained.keys()
             if not paired and labelled and held_out.keys() & trained.keys():  # a blank is a failed fold
                 paired, held_out = True, dict.fromkeys(trained, math.nan) | held_out
-            training = (
-                [trained.get(fold, math.nan) for fold in held_out] if paired else list(trained.values())
-            )
-            scores = Scores(x, training, list(held_out.values()), paired=paired)
+            order = sorted(held_out, key=_fold_order)
+            training = [
+                trained.get(fold, math.nan)
+                for fold in (order if paired else sorted(trained, key=_fold_order))
+            ]
+            scores = Scores(x, training, [held_out[fold] for fold in order], paired=paired)
+            scores.repeats = self._repeats(order)
             if x in times:
                 scores.fit_times = list(times[x].values())
             if x in val_sd:
@@ -91,10 +100,23 @@ class Folds:
                 behind = scores.folds if scores.folds >= 1 else folds or USUAL_FOLDS
                 scores.train_sd = _sd(pairing.train_sd, _first(train_sd, x), behind)
                 scores.val_sd = _sd(pairing.val_sd, _first(val_sd, x), behind)
-            saved += [scores, scores] if x in repeats else [scores]
+            saved += [scores, scores] if x in repeated else [scores]
         return saved
 
-    def _gather(self, measures: list[ScoreColumn], repeats: set[Any]) -> Points:
+    def _repeats(self, folds: list[Fold]) -> int:
+        """How often one point's folds go over the same rows: 5 folds under each of 3 seeds do so 3 times."""
+        kinds = [self.layout.headings[name].name for name in self.columns]
+        if not kinds:
+            return 1
+        if kinds[0] == "repeat":  # its folds may be numbered on from one repeat to the next
+            repeats = len({label[0] for label, _, _ in folds})
+        elif kinds[-1] == "fold":
+            repeats = round(len(folds) / len({(label[-1], *rest) for label, *rest in folds}))
+        else:  # seeds, with their folds in columns or in a list
+            repeats = len({label for label, _, _ in folds})
+        return repeats if repeats < len(folds) else 1
+
+    def _gather(self, measures: list[ScoreColumn], repeated: set[Any]) -> Points:
         found: Points = defaultdict(dict)
         for measure in measures:
             values, wide = self.values(measure.column), measure.heading.fold
@@ -109,12 +131,24 @@ class Folds:
                     if label > 1 and (wide is not None or len(cell) > 1):  # its first row held all the folds
                         label = 1
                 if (label, wide, 0) in folds:
-                    repeats.add(x)
+                    repeated.add(x)
                 elif len(cell) == 1:
                     folds[label, wide, 0] = cell[0]
                 else:
                     folds.update({(label, wide, place): value for place, value in enumerate(cell)})
         return found
+
+
+def _fold_order(fold: Fold) -> tuple[object, ...]:
+    """Two reviews are compared fold by fold, so the order must not depend on that of the rows."""
+    label, column, place = fold
+    return tuple(map(_natural, label)) if isinstance(label, tuple) else label, column or 0, place
+
+
+@lru_cache(maxsize=4096)
+def _natural(label: str) -> tuple[str, ...]:
+    """'Fold 2' comes before 'fold 10'."""
+    return tuple(part.zfill(20) for part in re.findall(r"\d+|[^\W\d_]+", label.casefold()))
 
 
 def _first(points: Points, x: Any) -> float:
@@ -129,7 +163,7 @@ def _sd(measure: ScoreColumn | None, spread: float, folds: float) -> float:
 
 
 def _settle_unlabelled(
-    train: Points, val: Points, val_sd: Points, repeats: set[Any], notes: list[Note]
+    train: Points, val: Points, val_sd: Points, repeated: set[Any], notes: list[Note]
 ) -> None:
     """With no fold column, the rows of one point are copies, rival summaries, or its folds."""
     several = {x for x, folds in val.items() if len({fold[0] for fold in folds}) > 1}
@@ -140,7 +174,7 @@ def _settle_unlabelled(
             Note("identical_rows", "Rows repeat exactly and name no fold, so they count as one run.")
         )
     elif any(val_sd.values()):
-        repeats |= several
+        repeated |= several
     else:
         text = "No column names the fold, so the rows of one point are taken as its folds, in order."
         notes.append(Note("rows_as_folds", text))

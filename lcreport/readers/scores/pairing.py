@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lcreport.core.curves import Note
 from lcreport.core.metrics import identify, same_metric
-from lcreport.readers.headings.meaning import FORCED, is_listed
+from lcreport.readers.headings.meaning import FORCED, is_called, is_listed
 from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.roles.layout import ScoreColumn
 
@@ -23,7 +23,6 @@ class Pairing:
     train_sd: ScoreColumn | None = None
     val_sd: ScoreColumn | None = None
     model: str = ""
-    is_main: bool = False  # in the metric that the file leads with
     train_metric: str | None = None
     notes: list[Note] = field(default_factory=list)
 
@@ -40,17 +39,14 @@ def pairings(measures: list[ScoreColumn], asked: str | None, *, guess: bool) -> 
     """The curves in one model's rows. With `guess`, columns of unknown names will do for want of others."""
     known = [measure for measure in measures if measure.heading.role == "measure"]
     unknown = [measure for measure in measures if measure.heading.role == "unknown"]
-    wanted = [measure for measure in unknown if asked and same_metric(measure.heading.name, asked)]
+    wanted = [measure for measure in unknown if asked and is_called(measure.heading.name, asked)]
     found = _by_metric(known + wanted) or (_by_metric(known + unknown) if guess else [])
     if not found:
         return []
     if forced := [p for p in found if p.val[0].heading.rank == FORCED]:
         found = forced[:1]
     _complete(found, known)
-    usual = sorted(_recognised(found), key=_usualness)
-    for pairing in usual:
-        pairing.is_main = same_metric(pairing.metric, usual[0].metric)
-    return [pairing for pairing in found if asked and same_metric(pairing.metric, asked)] or usual
+    return sorted(_with_models(found), key=_usualness)
 
 
 def _usualness(pairing: Pairing) -> tuple[bool, int]:
@@ -128,8 +124,8 @@ def _complete(found: list[Pairing], measures: list[ScoreColumn]) -> None:
     first.val_sd = _spread(overriding, "val") or first.val_sd or next(filter(None, spreads), None)
 
 
-def _recognised(found: list[Pairing]) -> list[Pairing]:
-    """Keep the metrics that are known. Names such as svm_accuracy and rf_accuracy are models."""
+def _with_models(found: list[Pairing]) -> list[Pairing]:
+    """Names such as svm_accuracy and rf_accuracy are models."""
     if len(found) == 1:
         return found
     parts = [_model_and_metric(pairing.metric) for pairing in found]
@@ -139,7 +135,13 @@ def _recognised(found: list[Pairing]) -> list[Pairing]:
     # A label in a metric column is a metric, whatever it is called.
     stated = any(p.val[0].label != p.val[0].column and not p.val[0].heading.split for p in found)
     if len(models) < 2 or stated or (plain and (not paired or any(p.train for p in plain))):
-        return plain or [p for p in found if _is_known(p.metric)] or found
+        # A name that says neither its direction nor its side, such as y_avg, is no score.
+        scores = [
+            p
+            for p in found
+            if _is_known(p.metric) or p.val[0].heading.split or p.val[0].heading.role == "unknown"
+        ]
+        return scores or found
     for pairing, (model, metric) in zip(found, parts, strict=True):
         pairing.model, pairing.metric = model, metric
         if not metric and not pairing.val[0].heading.split:
@@ -147,7 +149,7 @@ def _recognised(found: list[Pairing]) -> list[Pairing]:
                 f"The columns {listed(map(quoted, sorted(models)))} are taken as models' validation scores."
             )
             pairing.notes.append(Note("columns_as_models", text))
-    return [pairing for pairing in found if pairing.model]
+    return found
 
 
 def _model_and_metric(name: str) -> tuple[str, str]:

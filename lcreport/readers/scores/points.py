@@ -38,6 +38,7 @@ class Scores(Struct):
     folds: float = math.nan
     fit_times: Sequence[float] = ()
     paired: bool = True
+    repeats: int = 1
 
 
 def over_sizes(saved: Sequence[Scores], folds: int | None, notes: Sequence[Note], **about: Any) -> SizeCurve:
@@ -46,7 +47,12 @@ def over_sizes(saved: Sequence[Scores], folds: int | None, notes: Sequence[Note]
     if len(usable) < len(saved):
         text = f"Points whose size is not a positive number are left out: {len(saved) - len(usable)}."
         repairs.insert(0, Note("size_invalid", text))
-    shares = bool(usable) and usable[0].x < 1 and usable[-1].x <= 1 + 1e-9
+    shares = (
+        about.get("x_name", "rows") == "rows"
+        and bool(usable)
+        and usable[0].x < 1
+        and usable[-1].x <= 1 + 1e-9
+    )
     return SizeCurve(points=points, sizes_are_shares=shares, notes=(*notes, *repairs), **about)
 
 
@@ -136,6 +142,7 @@ def _point(scores: Scores, usual_folds: int) -> tuple[Point[Any] | None, list[st
     point = Point(
         x=scores.x,
         folds=folds,
+        repeats=min(scores.repeats, folds),
         train=_stat(train, scores.train_sd if folds > 1 else math.nan) if train else None,
         val=_stat(val, scores.val_sd if folds > 1 else math.nan),
         paired=paired,

@@ -9,22 +9,19 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.base import limits
-from lcreport.core.curves import UNNAMED_PARAMETER, Absent
+from lcreport.core.curves import UNNAMED_PARAMETER, Absent, ParameterCurve, SizeCurve
 from lcreport.core.kinds import MeasuredCurve
-from lcreport.core.metrics import identify, same_metric
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings.meaning import SHARE, STRONG, heading, is_listed
-from lcreport.readers.headings.vocabulary import SIZE_UNITS
 from lcreport.readers.phrases import joined_name, listed, quoted
-from lcreport.readers.roles.layout import Layout, Rows
+from lcreport.readers.roles.layout import Layout
 from lcreport.readers.scores.folds import Folds
 from lcreport.readers.scores.pairing import Pairing, pairings
 from lcreport.readers.scores.points import over_sizes, over_values
+from lcreport.readers.scores.stated import stated_for, with_targets_of_the_whole
+from lcreport.readers.scores.trials import free_settings, search_of
 from lcreport.readers.tables import cells
 from lcreport.readers.tables.table import StatedFacts
-
-_YES_OR_NO = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
 
 
 def sweeps_of(layout: Layout, axis: str) -> Iterator[MeasuredCurve | Absent]:
@@ -34,32 +31,45 @@ def sweeps_of(layout: Layout, axis: str) -> Iterator[MeasuredCurve | Absent]:
     _number_the_folds(layout)
     folds = Folds(layout, _sizes(layout, axis) if layout.kind == "size" else _parameter_values(layout, axis))
     models = folds.per_row("model")
+    if _x_name(axis) != "rows":  # each size of a family has a name of its own
+        models = [name for name in models if not layout.names_each_row(name)]
     by = [name for name in models if name == models[0] or layout.varies(name)]
-    parameters = folds.per_row("parameter_name")[:1]
-    by += layout.separating(
-        folds.x, [*by, *parameters, *folds.columns, *layout.named("metric", "split")], numeric=True
-    )
+    parameters, segments = folds.per_row("parameter_name")[:1], folds.per_row("segment")[:1]
+    known = [*by, *parameters, *segments, *folds.columns, *layout.named("metric", "split")]
+    by += layout.separating(folds.x, known, numeric=True)
+    if layout.kind == "param":
+        free = free_settings(layout, axis, [*by, *parameters])
+        if free or layout.rivals:
+            yield from search_of(layout, list(dict.fromkeys([axis, *layout.rivals, *free])), is_grid=not free)
+            return
     sure = meaning.rank <= STRONG and meaning.split == "train"
     guess = sure or request.promising or not request.searching
     tags = layout.tags()
     groups = {
         key: pairings(list(layout.measures(rows, tags)), request.settings.metric, guess=guess)
-        for key, rows in layout.groups([*by, *parameters]).items()
+        for key, rows in layout.groups([*by, *parameters, *segments]).items()
     }
     names = listed(map(quoted, layout.table.columns), 6)
     missing = f"no validation score is recognised among {names}. Name it with --column val=NAME."
     if not any(groups.values()):
         trained = any(layout.headings[name].split == "train" for name in layout.named("measure"))
         raise (Unreadable if trained and sure else NoCurve)(missing)
+    curves: list[SizeCurve | ParameterCurve] = []
     for key, found in groups.items():
         facts = layout.table.facts
         facts = replace(facts, name=joined_name(facts.name, layout.name_of(by, key[: len(by)])))
         if parameters:
-            facts = replace(facts, parameter=key[-1])
+            facts = replace(facts, parameter=key[len(by)])
+        segment = key[-1] if segments else ""
         if not found:
-            yield Absent(facts.name, "error", "it has no validation rows. Add them, or remove the model.")
+            which = f"its segment {quoted(segment)}" if segment else "it"
+            yield Absent(
+                facts.name, "error", f"{which} has no validation rows. Add them, or remove its rows."
+            )
         for pairing in found:
-            yield _curve(folds, pairing, facts, meaning.name)
+            stated = stated_for(pairing, found, facts, folds)
+            curves.append(replace(_curve(folds, pairing, stated, meaning.name), segment=segment or None))
+    yield from with_targets_of_the_whole(curves)
 
 
 def _is_first_point(layout: Layout) -> bool:
@@ -71,11 +81,16 @@ def _is_first_point(layout: Layout) -> bool:
     )
 
 
+def _x_name(axis: str) -> str:
+    meaning = heading(axis)
+    return meaning.name if meaning.role == "amount" and meaning.name != "frames" else "rows"
+
+
 def _sizes(layout: Layout, axis: str) -> list[Any]:
     meaning = layout.headings[axis]
-    sizes = layout.table.numbers(axis, counts=meaning.rank != SHARE and meaning.name not in SIZE_UNITS)
+    sizes = layout.table.numbers(axis, counts=meaning.rank != SHARE and meaning.unit == 1)
     in_percent = meaning.name == "percent" and 1 < np.fmax.reduce(sizes, initial=0) <= 100
-    return list((sizes / 100 if in_percent else sizes * SIZE_UNITS.get(meaning.name, 1)).tolist())
+    return list((sizes / 100 if in_percent else sizes * meaning.unit).tolist())
 
 
 def _parameter_values(layout: Layout, axis: str) -> list[Any]:
@@ -102,17 +117,11 @@ def _number_the_folds(layout: Layout) -> None:
             layout.headings.update({name: replace(meaning, fold=number) for number, name in names.items()})
 
 
-def _curve(folds: Folds, pairing: Pairing, facts: StatedFacts, parameter: str) -> MeasuredCurve:
+def _curve(folds: Folds, pairing: Pairing, facts: StatedFacts, parameter: str) -> SizeCurve | ParameterCurve:
     layout = folds.layout
-    metric = _metric(pairing.metric, facts.metric)
-    # A target and a direction belong to one metric: the one that the file names, else its main one.
-    if not (same_metric(facts.metric, metric) if facts.metric else pairing.is_main):
-        facts = replace(facts, target=None, target_label=None, higher_is_better=None)
-    if pairing.is_main or layout.named("metric"):
-        facts = _with_columns(facts, folds, pairing.val[0].rows)
     about: dict[str, Any] = {
         "name": joined_name(facts.name, pairing.model),
-        "metric": metric,
+        "metric": facts.metric,
         "train_metric": pairing.train_metric,
         "target": facts.target,
         "target_label": facts.target_label,
@@ -122,28 +131,7 @@ def _curve(folds: Folds, pairing: Pairing, facts: StatedFacts, parameter: str) -
     notes = [*layout.notes, *pairing.notes]
     saved = folds.scores(pairing, count, notes)
     if layout.kind == "size":
-        return over_sizes(saved, count, notes, **about)
+        return over_sizes(saved, count, notes, x_name=_x_name(layout.axis or ""), **about)
     return over_values(
         saved, count, notes, parameter=parameter or facts.parameter or UNNAMED_PARAMETER, **about
     )
-
-
-def _metric(of_columns: str, of_file: str) -> str:
-    """The file's metric names a 'score', but an 'error' is never an accuracy."""
-    own = identify(of_columns)
-    contradicts = own.higher_is_better is False and identify(of_file).higher_is_better
-    return of_file if of_file and own.generic and not contradicts else of_columns
-
-
-def _with_columns(facts: StatedFacts, folds: Folds, rows: Rows) -> StatedFacts:
-    """Add the target and direction that a curve's own rows give."""
-    layout = folds.layout
-    for column in folds.per_row("target"):
-        values = layout.plain_numbers(column)
-        levels = set() if values is None else {v for v in values[rows].tolist() if abs(v) < limits.MAGNITUDE}
-        if len(levels) == 1:
-            facts = replace(facts, target=levels.pop())
-    for column in folds.per_row("direction"):
-        said = str(layout.table.columns[column][folds.positions(rows)[0]]).strip().lower().removesuffix(".0")
-        facts = replace(facts, higher_is_better=_YES_OR_NO.get(said))
-    return facts
