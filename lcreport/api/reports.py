@@ -71,7 +71,11 @@ def read(source: Any, **settings: Any) -> list[Curve]:
         raise InputError("\n".join(built.problems))
     readings = [reading for model in built.report.models for reading in model.curves]
     if asked := built.settings.metric:
-        readings = [reading for reading in readings if same_metric(reading.metric, asked)]
+        readings = [
+            reading
+            for reading in readings
+            if asked in reading.logged_as or same_metric(reading.metric, asked)
+        ]
     return [Curve(as_measured(reading)) for reading in readings]
 
 

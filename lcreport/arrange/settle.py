@@ -61,6 +61,9 @@ class _Layer(NamedTuple):
 
 def settle(models: Sequence[Unsettled], defaults: Settings, given: Settings) -> list[Settled]:
     """Orient every curve. A wrong setting of the whole report raises; a model's own becomes a question."""
+    every = [curve for model in models for curve in model.curves]
+    defaults, given = _by_metric(defaults, every), _by_metric(given, every)
+    models = [model._replace(settings=_by_metric(model.settings, model.curves)) for model in models]
     shared_metric = given.metric or defaults.metric
     models = [_with_metrics_named(model, model.settings.metric or shared_metric) for model in models]
     present = [model for model in models if model.curves]
@@ -77,6 +80,19 @@ def settle(models: Sequence[Unsettled], defaults: Settings, given: Settings) -> 
         if found and not _holds(found, target.metric):
             raise SettingsError(unreached(target, found))
     return [_settled(model, lower, upper, shared_metric) for model in models]
+
+
+def _by_metric(settings: Settings, curves: Sequence[MeasuredCurve]) -> Settings:
+    """A column's exact name, such as val_accuracy, stands for the metric that it holds."""
+    if not (settings.metric or settings.targets or settings.directions):
+        return settings
+    metrics = {column: curve.metric for curve in reversed(curves) for column in curve.logged_as}
+    return replace(
+        settings,
+        metric=settings.metric and (metrics.get(settings.metric) or settings.metric),
+        targets={metrics.get(name) or name: value for name, value in settings.targets.items()},
+        directions={metrics.get(name) or name: way for name, way in settings.directions.items()},
+    )
 
 
 def _metrics_of(curves: Iterable[MeasuredCurve]) -> list[str]:

@@ -73,6 +73,7 @@ class BaseCurve(Struct, frozen=True, kw_only=True, tag_field="kind"):
     metric: str = ""
     train_metric: str | None = None  # only where training was scored in another metric
     higher_is_better: bool | None = None
+    logged_as: tuple[str, ...] = ()  # the exact names of its columns, each of which also names its metric
     metric_is_given: bool = False  # by the user, where the file only called it a score or an error
     leads: bool = True  # it is in the leading metric, among the model's curves of its kind
     direction_is_guessed: bool = False  # from the curve's shape: good for drawing, never for the gate

@@ -88,6 +88,8 @@ class Need(StrEnum):
     SIMPLER_VARIANT = "simpler_variant"
     TARGET = "target"
     CAUSE_OF_DECLINE = "cause_of_decline"
+    SEEDS = "more_seeds"
+    STEADIER_VALIDATION = "steadier_validation"
 
 
 class Level(Struct, frozen=True, kw_only=True):
@@ -101,6 +103,7 @@ class Level(Struct, frozen=True, kw_only=True):
     size: float | None = None  # at which a size curve was scored
     drift: float | None = None  # of a training run: how far another seed might land, judged from it alone
     step: float | None = None  # of a training run that is unfinished: how far it had come
+    course: tuple[Mark, ...] = ()  # of a training run: its best value so far, at a few steps
 
 
 class SeedNoise(Struct, frozen=True):
