@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 from scipy import stats
-from support import sized
+from support import folds, sized
 
 import lcreport
 from lcreport.analysis.model.changes import verdict_is_news
@@ -38,8 +38,11 @@ def test_degrees_of_freedom():
     [(0.83, 0.004, "better"), (0.77, 0.004, "worse"), (0.792, 0.0001, "same"), (0.77, 0.03, "same")],
 )
 def test_a_change_must_clear_both_tolerance_and_noise(against, level, sd, status):
-    (model,) = against(sized(0.8, sd=sd, name="m"), sized(level, sd=sd, name="m")).models
-    assert (model.change.status, model.change.value) == (status, pytest.approx(level - 0.8))
+    other_folds = lcreport.size_curve(
+        [100, 200], None, folds([0.7, level], sd)[:, ::-1], name="m", metric="accuracy"
+    )
+    (model,) = against(sized(0.8, sd=sd, name="m"), other_folds).models
+    assert (model.change.status, model.change.value) == (status, pytest.approx(level - 0.8, abs=1e-6))
     assert model.change.noise == pytest.approx(t_multiplier(2.0, 8) * sd * math.sqrt(2 / 5))
 
 

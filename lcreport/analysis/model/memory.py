@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
+from functools import reduce
 
 from msgspec.structs import replace
 
@@ -28,11 +29,11 @@ class Memory:
         self._shared: set[str] = set()  # by several inputs at once
 
     def claim(self, names: Sequence[str], namesake_of: str | None) -> tuple[Past, ...]:
-        """The past under the first of a model's names that has one, else under the name that it shares."""
+        """The past under a model's own names, the present one first, else under the name that it shares."""
         own = [self._match(name) for name in names if plain_name(name) in self._names]
         self._claimed.update(own)
         if own:
-            return self._known[own[0]]
+            return reduce(_continued, (self._known[name] for name in own))
         if namesake_of and plain_name(namesake_of) in self._names:
             self._shared.add(self._match(namesake_of))
             return self._known[self._match(namesake_of)]
@@ -55,6 +56,19 @@ class Memory:
 
     def _match(self, name: str) -> str:
         return name if self._known.get(name) else self._names[plain_name(name)]
+
+
+def _continued(newer: tuple[Past, ...], older: tuple[Past, ...]) -> tuple[Past, ...]:
+    """A rename that is declared late: the model was taken for new, and its accepted levels began afresh."""
+    levels = {entry.last.subject: entry.accepted or entry.last for entry in older}
+    joined = []
+    for entry in newer:
+        own, former = entry.accepted or entry.last, levels.pop(entry.last.subject, None)
+        sign = 1 if own.higher_is_better else -1
+        if former and former.percent == own.percent and sign * former.level.value > sign * own.level.value:
+            entry = replace(entry, accepted=former)
+        joined.append(entry)
+    return (*joined, *(entry for entry in older if entry.last.subject in levels))
 
 
 def handed_on(model: Model, date: datetime.date) -> tuple[Past, ...]:
