@@ -21,7 +21,7 @@ LOWER = {
     "Keras": "sparse_categorical_crossentropy binary_crossentropy squared_hinge categorical_hinge logcosh "
     "false_negatives mean_squared_logarithmic_error",
     "others": "lpips_score energy_score interval_score winkler_score 1-acc 1-auc speed_mae ece bpb bits_per_byte "
-    "kl eer ter mase dice_loss accuracy_drop neg_negative_likelihood_ratio",
+    "kl eer ter mase dice_loss ms_ssim_loss top_1_error accuracy_drop neg_negative_likelihood_ratio",
 }
 HIGHER = {
     "XGBoost": "auc aucpr ndcg map ndcg@10 map@5- interval-regression-accuracy",

@@ -3,7 +3,8 @@ import pytest
 from support import SIZES, folds, sized
 
 import lcreport
-from lcreport.arrange.orient import orient
+from lcreport.arrange.orient import WrongMetric, orient
+from lcreport.base.errors import Question
 from lcreport.core.metrics import identify
 from lcreport.core.settings import ModelSettings
 
@@ -83,7 +84,9 @@ def test_pairing_removes_the_spread_that_both_sides_share():
         ("mape", 0.12, 10, 0.1),
         ("wer", 12, 0.1, 10),
         ("wer", 2, 0.8, 0.8),
-        ("accuracy", 0.9, 1.5, 1.5),
+        ("accuracy", 0.1, 90, 0.9),
+        ("accuracy", 80, 0.9, 90),
+        ("bleu", 0.2, 30, 0.3),
         ("rmse", 0.12, 10, 10),
     ],
 )
@@ -97,3 +100,61 @@ def test_training_as_a_fraction_joins_validation_in_percent():
 
 def test_an_unknown_error_is_not_forecast_below_zero():
     assert min(estimate.low for estimate in sized(np.linspace(9, 2, 8), metric="bas").forecast.at) >= 0
+
+
+@pytest.mark.parametrize(
+    ("metric", "level", "given", "answers"),
+    [
+        ("bleu", 0.9, 30, {"0.3": "met"}),
+        ("top1", 0.8, 70, {"0.7": "met"}),
+        ("accuracy", 5, 0.9, {"90": "missed", "0.9%": "met"}),
+        ("wer", 12, 0.5, {"50": "met", "0.5%": "missed"}),
+    ],
+)
+def test_a_target_whose_scale_is_in_doubt_is_asked_about_and_each_answer_works(metric, level, given, answers):
+    curve = sized(np.full(8, level), metric=metric)
+    with pytest.raises(Question) as question:
+        orient(curve.measured, ModelSettings(target=given))
+    for answer, status in answers.items():
+        assert f"--target {answer}." in str(question.value)
+        assert lcreport.build(curve, target=answer).models[0].target_status == status
+
+
+def test_percentages_under_one_miss_their_target_once_they_are_written_as_such(tmp_path):
+    (tmp_path / "a.csv").write_text("size,val_bleu\n10,0.5%\n20,0.9%\n")
+    assert lcreport.build(tmp_path / "a.csv", target=30).models[0].target_status == "missed"
+
+
+@pytest.mark.parametrize(
+    ("val", "train", "asked", "remedy"),
+    [
+        (FALLING * 10, None, "accuracy", "cannot be 800"),
+        (-FALLING, None, "f1", "cannot be -80"),
+        (FALLING, FALLING, "accuracy", "--higher-is-better"),
+        (np.full(8, 0.5), 0.3, "accuracy", "--higher-is-better"),
+        (np.linspace(0.6, 0.9, 8), 0.95, "rmse", "--lower-is-better"),
+    ],
+)
+def test_scores_are_not_relabelled_as_a_metric_that_they_cannot_be(val, train, asked, remedy):
+    curve = sized(val, train, metric="score").measured
+    with pytest.raises(WrongMetric, match=remedy):
+        orient(curve, ModelSettings(metric=asked))
+    if remedy.startswith("--"):
+        confirmed = orient(curve, ModelSettings(metric=asked, higher_is_better="higher" in remedy))
+        assert confirmed.metric == identify(asked).name
+
+
+@pytest.mark.parametrize(
+    ("val", "train", "asked"),
+    [(FALLING, FALLING - 5, "rmse"), (-FALLING, 5 - FALLING, "rmse"), (FALLING, 99, "accuracy")],
+)
+def test_scores_that_fit_the_metric_take_its_name(val, train, asked):
+    curve = sized(val, train, metric="score").measured
+    assert orient(curve, ModelSettings(metric=asked)).metric == identify(asked).name
+
+
+def test_the_tolerance_does_not_shrink_to_nothing_with_a_loss():
+    vanishing = np.array([0.06, 0.05, 0.03, 6e-4, 4e-5, 5e-5, 3e-5, 4.4e-5])
+    assert sized(vanishing, sd=0, metric="loss").tolerance == pytest.approx(5e-5)
+    exploded = np.array([1e9, 1e6, 1e3, 9, 3, 2, 1, 0.5])
+    assert sized(exploded, sd=0, metric="mse").tolerance == pytest.approx(0.01)

@@ -1,4 +1,7 @@
-"""Settle a measured curve's metric: its name, sign, direction, scale, tolerance and target."""
+"""Settle a measured curve's metric: its name, sign, direction, scale, tolerance and target.
+
+What only the values suggest will do for drawing. Where the gate would rest on it, a `Question` is raised.
+"""
 
 import math
 from typing import TypeVar
@@ -6,9 +9,10 @@ from typing import TypeVar
 import numpy as np
 from msgspec.structs import replace
 
+from lcreport.base.errors import Question
 from lcreport.base.limits import TINY
-from lcreport.core.curves import BaseCurve, Note
-from lcreport.core.metrics import Metric, identify
+from lcreport.core.curves import BaseCurve, FoldCurve, Note, ParameterCurve
+from lcreport.core.metrics import Metric, identify, may_be
 from lcreport.core.settings import ModelSettings
 from lcreport.core.training import IterationCurve
 from lcreport.core.values import Floats, Series
@@ -17,18 +21,22 @@ C = TypeVar("C", bound=BaseCurve)
 
 UNIT_TOLERANCE = 0.01
 RELATIVE_TOLERANCE = 0.02  # of the validation level
+LEAST_TOLERANCE = 0.001  # of where the curve began, or of 1 if it began above that
+_NEAR = 3  # a target within this factor of the best score is on the scores' scale
+
+
+class WrongMetric(Question):
+    """The values are not those of the metric that the user named."""
 
 
 def metric_of(curve: BaseCurve, asked: str | None) -> Metric:
     """The curve's own metric, or the one asked for where the file's name for it is only generic."""
     own = identify(curve.metric)
-    if asked is None or not own.generic:
+    if asked is None or not may_be(own, identify(asked)):
         return own
-    named = identify(asked)
     if own.name == "Loss" and isinstance(curve, IterationCurve):
         return own  # a log's loss is whatever was optimised, whichever metric others are judged by
-    # scikit-learn calls everything a score, but an error or a loss is never an accuracy.
-    return own if own.higher_is_better is False and named.higher_is_better else named
+    return identify(asked)
 
 
 def orient(curve: C, settings: ModelSettings) -> C:
@@ -44,36 +52,40 @@ def orient(curve: C, settings: ModelSettings) -> C:
     notes: list[Note] = []
     values = curve.values()
     target = curve.target if settings.target is None else settings.target
+    was_oriented = curve.tolerance > 0
 
+    stated = settings.higher_is_better
+    if stated is None and not curve.direction_is_guessed:
+        stated = curve.higher_is_better
+    higher = metric.higher_is_better if stated is None else stated
     is_loss = metric.negated or (metric.higher_is_better is False and metric.low == 0)
-    negated = is_loss and len(values) > 0 and values.max() <= 0 and values.min() < 0
-    higher = settings.higher_is_better
-    if negated:
-        curve, values, higher = (
-            curve.scaled(train=1.0 if curve.train_metric else -1.0, val=-1.0),
-            -values,
-            False,
-        )
+    if is_loss and len(values) > 0 and values.max() <= 0 and values.min() < 0:
+        curve = curve.scaled(train=1.0 if curve.train_metric else -1.0, val=-1.0)
+        values, higher = -values, False
         notes.append(Note("sign_flipped", f"Negated scores are shown as positive {metric.name}."))
     if is_loss and target is not None:
         target = abs(target)
-    if higher is None and not curve.direction_is_guessed:
-        higher = curve.higher_is_better
-    if higher is None:
-        higher = metric.higher_is_better
+    if curve.metric_is_given or metric != identify(curve.metric):
+        _check_range(metric, values)
+        if stated is None:
+            _check_direction(curve, metric)
     guessed = higher is None
     if higher is None:
-        higher = _rises(values)
+        higher = _suggests_higher(curve, beyond=0.0) is not False
         notes.append(_direction_note(higher))
 
     unit = _unit(metric, values)
-    if metric.unit_scale and higher and (factor := _training_factor(curve, unit)) != 1:
+    factor = _training_factor(curve, unit) if metric.unit_scale and higher else 1.0
+    if factor != 1:
         curve = curve.scaled(train=factor, val=1.0)
         notes.append(
             Note("training_rescaled", f"Training is multiplied by {factor:g}, to the scale of validation.")
         )
-    if is_share(metric) and (metric.unit_scale or metric.name == "MAPE" or unit) and target and len(values):
-        scaled = _on_scale(target, values, higher)
+    has_two_scales = metric.unit_scale or metric.name == "MAPE" or unit is not None
+    if has_two_scales and target and len(values) and (settings.target is not None or not was_oriented):
+        scaled = _on_scale(
+            target, metric, values, higher, may_be_percent=metric.usually_percent or factor < 1
+        )
         if scaled != target:
             text = f"The target {target:g} is read as {scaled:g}, on the scale of the scores."
             notes.append(Note("target_rescaled", text))
@@ -97,18 +109,56 @@ def _has_values(series: Series | None) -> bool:
     return series is not None and bool(np.isfinite(series.y).any())
 
 
-def _rises(values: Floats) -> bool:
-    """Learning improves a metric, and most of all at the start."""
-    return len(values) < 2 or bool(np.median(values[1:]) >= values[0])
+def _suggests_higher(curve: BaseCurve, beyond: float) -> bool | None:
+    """Whether the values look as if higher were better. None where nothing differs by more than `beyond`."""
+    values = curve.values()
+    if isinstance(curve, FoldCurve) and not curve.train_metric:
+        # A model does better on the rows that it was fitted to.
+        gaps = [point.train.mean - point.val.mean for point in curve.points if point.train]
+        gap = float(np.median(gaps)) if gaps else 0.0
+        if gap and abs(gap) > max(beyond, RELATIVE_TOLERANCE * abs(float(values[-1]))):
+            return gap > 0
+    if len(values) < 2 or (beyond and isinstance(curve, ParameterCurve)):  # which may rightly go either way
+        return None
+    # Learning improves a metric, and most of all at the start.
+    gain = float(np.median(values[1:]) - values[0])
+    return gain > 0 if abs(gain) > beyond else None
 
 
 def _direction_note(higher: bool) -> Note:
-    word, moves, other = ("higher", "rises", "lower") if higher else ("lower", "falls", "higher")
+    word, other = ("higher", "lower") if higher else ("lower", "higher")
     return Note(
         "direction_from_shape",
-        f"The metric's name gives no direction. The curve {moves} from its first point, so {word} is taken "
-        f"as better; --{other}-is-better says otherwise.",
+        f"The metric's name gives no direction. From the curve's shape, {word} is taken as better; "
+        f"--{other}-is-better says otherwise.",
     )
+
+
+def _check_range(metric: Metric, values: Floats) -> None:
+    scale = 100 if metric.unit_scale else 1
+    low = -math.inf if metric.low is None else metric.low * scale
+    high = math.inf if metric.high is None else metric.high * scale
+    impossible = values[(values < low - 1e-4) | (values > high + 1e-4)]
+    if len(impossible):
+        raise WrongMetric(
+            f"Which metric are its scores in? {metric.name} cannot be {impossible[0]:g}. "
+            "Give their own metric as --metric, or name it in the file, as in a column val_rmse."
+        )
+
+
+def _check_direction(curve: BaseCurve, metric: Metric) -> None:
+    values, higher = curve.values(), metric.higher_is_better
+    if higher is None or not len(values):
+        return
+    beyond = _tolerance(curve, _unit(metric, values), values, higher)
+    if isinstance(curve, FoldCurve):
+        beyond = max(beyond, 2 * (curve.points[0].se(curve.points[0].val) or 0.0))
+    if _suggests_higher(curve, beyond) is (not higher):
+        word, other = ("higher", "lower") if higher else ("lower", "higher")
+        raise WrongMetric(
+            f"Are its scores really {metric.name}? They go from {values[0]:.4g} to {values[-1]:.4g}, and look as "
+            f"if {other} were better. If they are, add --{word}-is-better. If not, give their own metric as --metric."
+        )
 
 
 def _unit(metric: Metric, values: Floats) -> float | None:
@@ -130,13 +180,32 @@ def is_share(metric: Metric) -> bool:
     return metric.unit_scale or metric.name in ("MAPE", "Score", "Error", "Value")
 
 
-def _on_scale(target: float, values: Floats, higher: bool) -> float:
-    """A target of 90 for scores up to 1, or of 0.9 for percentages: take the reading that is nearer in ratio."""
+def _on_scale(target: float, metric: Metric, values: Floats, higher: bool, *, may_be_percent: bool) -> float:
+    """A target of 90 for scores up to 1, or of 0.9 for percentages: take the reading that is nearer in ratio.
+
+    Ask where one reading would be met and the other missed, unless the nearer is plainly the one meant.
+    """
     best = float(values.max() if higher else values.min())
     if not 0 < target <= 100 or best > 100 or (target > 1) == (best > 1):
         return target
     other = float(f"{target * (100 if best > 1 else 0.01):.12g}")
-    return other if best <= 0 or abs(math.log(other / best)) < abs(math.log(target / best)) else target
+    if best <= 0:
+        return other
+    nearer = min(target, other, key=lambda reading: abs(math.log(reading / best)))
+    if not min(target, other) <= best <= max(target, other):
+        return nearer
+    if 1 / _NEAR <= nearer / best <= _NEAR and not (may_be_percent and best <= 1):
+        return nearer
+    if best > 1:
+        raise Question(
+            f"Is the target of {target:g} a fraction? {metric.name} reaches {best:.4g}, which is in percent. "
+            f"For {other:g} in a hundred, give --target {other:g}. "
+            f"For {target:g} in a hundred, give --target {target:g}%."
+        )
+    raise Question(
+        f"Is its {metric.name} of {best:.4g} out of 1 or out of 100? The target of {target:g} depends on it. "
+        f"If out of 1, give --target {other:g}. If out of 100, write the scores with a % sign."
+    )
 
 
 def _training_factor(curve: BaseCurve, unit: float | None) -> float:
@@ -152,9 +221,10 @@ def _tolerance(curve: BaseCurve, unit: float | None, values: Floats, higher: boo
     if unit is not None or not len(values):
         return UNIT_TOLERANCE * (unit or 1)
     level = values[-1] if curve.kind == "size" else values.max() if higher else values.min()
-    # A level of exactly zero has no share: fall back on the curve's own size.
-    sizes = (float(abs(level)), float(np.abs(values).mean()))
-    return next((RELATIVE_TOLERANCE * size for size in sizes if size > TINY), UNIT_TOLERANCE)
+    # A loss that has fallen a thousandfold wobbles by much of what is left, and none of that matters.
+    start = float(np.median(np.abs(values[:3]))) or float(np.abs(values).mean())
+    tolerance = max(RELATIVE_TOLERANCE * float(abs(level)), LEAST_TOLERANCE * min(start, 1.0))
+    return tolerance if tolerance > TINY else UNIT_TOLERANCE
 
 
 def _bounds(

@@ -25,6 +25,7 @@ SHARES = {
     "Precision": "precisionb ppv precisionat",
     "Recall": "recallb sensitivity tpr recallat",
     "Specificity": "tnr",
+    "Negative predictive value": "npv",
     "Precision at recall": "",
     "Recall at precision": "recallatfixedprecision",
     "IoU": "jaccard jaccardindex intersectionoverunion onehotiou",

@@ -78,6 +78,7 @@ def identify(name: str) -> Metric:
         positive = _unprefixed(name[prefix.end() :])
         if positive.higher_is_better is False or not (positive.higher_is_better or prefix[1]):
             return replace(positive, higher_is_better=False, negated=True)
+        return Metric(" ".join(name.split()))  # neg_recall may be negated, or the negative class's
     if prefix := _COMPLEMENT.match(name):
         whole = _unprefixed(name[prefix.end() :])
         if whole.higher_is_better is not None:
@@ -94,11 +95,8 @@ def _unprefixed(name: str) -> Metric:
     shown = " ".join(name.split())
     words = _words(PARAMETERS.sub("", name))[:20]
     has_parameters = bool(re.search("[@:]|[ _]at[ _]", name))
-    length, mentioned = next(_mentions(words, has_parameters), (0, None))
-    # error_rate_cats is a rate and d2_log_loss_cats a score, but dice_loss is no Dice.
-    if length < 2 and _LOWER_WORDS.intersection(words):
-        return Metric(shown, False)
-    if mentioned and mentioned.higher_is_better and "drop" in words:
+    mentioned, others = next(_mentions(words, has_parameters), (None, words))
+    if _LOWER_WORDS.intersection(others) or (mentioned and "drop" in others):
         return Metric(shown, False)
     if mentioned:
         return replace(mentioned, name=shown, is_reward=False, listed=False)
@@ -114,15 +112,15 @@ def _looked_up(key: str) -> Metric | None:
     return known if known and not known.generic else None
 
 
-def _mentions(words: list[str], has_parameters: bool) -> Iterator[tuple[int, Metric]]:
-    """The known metrics within a name, each with its length in words: the longest first, and then the last."""
+def _mentions(words: list[str], has_parameters: bool) -> Iterator[tuple[Metric, list[str]]]:
+    """The known metrics within a name, each with the words around it: the longest first, and then the last."""
     for length in range(min(len(words), _LONGEST_NAME), 0, -1):
         for start in range(len(words) - length, -1, -1):
             key = "".join(words[start : start + length])
             known = _looked_up(key) or _KNOWN.get(key.rstrip("0123456789"))  # bleu4, ndcg10
             # An ambiguous word counts only before its parameters: pass@1, Quantile:alpha=0.9.
             if known and not known.generic and (known.listed or (start == 0 and has_parameters)):
-                yield length, known
+                yield known, words[:start] + words[start + length :]
 
 
 def is_ambiguous(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Match the training and validation columns of a size or parameter table, metric by metric."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lcreport.core.curves import Note
@@ -35,11 +36,11 @@ def unlike_note(train_metric: str, metric: str) -> Note:
     )
 
 
-def pairings(measures: list[ScoreColumn], asked: str | None, *, guess: bool) -> list[Pairing]:
+def pairings(measures: list[ScoreColumn], asked: Sequence[str], *, guess: bool) -> list[Pairing]:
     """The curves in one model's rows. With `guess`, columns of unknown names will do for want of others."""
     known = [measure for measure in measures if measure.heading.role == "measure"]
     unknown = [measure for measure in measures if measure.heading.role == "unknown"]
-    wanted = [measure for measure in unknown if asked and is_called(measure.heading.name, asked)]
+    wanted = [measure for measure in unknown if any(is_called(measure.heading.name, name) for name in asked)]
     found = _by_metric(known + wanted) or (_by_metric(known + unknown) if guess else [])
     if not found:
         return []

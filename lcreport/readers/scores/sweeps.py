@@ -45,8 +45,9 @@ def sweeps_of(layout: Layout, axis: str) -> Iterator[MeasuredCurve | Absent]:
     sure = meaning.rank <= STRONG and meaning.split == "train"
     guess = sure or request.promising or not request.searching
     tags = layout.tags()
+    asked = list(filter(None, [request.settings.metric, *request.settings.targets]))
     groups = {
-        key: pairings(list(layout.measures(rows, tags)), request.settings.metric, guess=guess)
+        key: pairings(list(layout.measures(rows, tags)), asked, guess=guess)
         for key, rows in layout.groups([*by, *parameters, *segments]).items()
     }
     names = listed(map(quoted, layout.table.columns), 6)
