@@ -36,11 +36,18 @@ def site(saved: tuple[Path, ...], folder: Path, **options: Any) -> int:
 @click.option(
     "--templates", type=PATH, metavar="DIR", help="The custom templates that the PDF was made with."
 )
-def verify(file: Path, sources: Path | None, templates: Path | None) -> int:
+@click.option(
+    "--trust",
+    multiple=True,
+    type=PATH,
+    metavar="CERT",
+    help="Require a signature that this certificate vouches for.",
+)
+def verify(file: Path, sources: Path | None, templates: Path | None, trust: tuple[Path, ...]) -> int:
     """Check that an archived .pdf or .json report is consistent, and exit 1 if it is not."""
     from lcreport.outputs import verify as verification
 
-    found = verification.verify(file, sources, templates)
+    found = verification.verify(file, sources, templates, trust)
     say("\n".join(found.lines()))
     return FAILED if found.failed else 0
 

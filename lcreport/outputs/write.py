@@ -7,6 +7,7 @@ from lcreport.base.errors import OutputError, SettingsError
 from lcreport.core.report import StoredReport
 from lcreport.core.settings import Settings
 from lcreport.outputs.files import refuse_inputs, safe_name, write_all
+from lcreport.outputs.signing import load_signer, signed
 from lcreport.pages.theme import Theme, load_theme
 from lcreport.readers import SourceFile
 from lcreport.store import saved
@@ -36,6 +37,7 @@ def write_report(
     check_suffixes(outputs)
     theme = load_theme(settings)
     pdfs = [path for path in outputs if path.suffix.lower() == ".pdf"]
+    signer = load_signer(Path(settings.sign)) if settings.sign and pdfs else None
     charts = list(_chart_files(report, Path(settings.charts))) if settings.charts else []
     named = [Path(path) for path in (settings.logo, settings.css) if path]
     refuse_inputs([*outputs, *(path for path, _ in charts)], [*inputs, *named])
@@ -47,6 +49,8 @@ def write_report(
             from lcreport.outputs.pdf.document import pdf_of
 
             pdf = pdf_of(report, theme, sources if settings.attach_sources else (), json)
+            if signer:
+                pdf = signed(pdf, signer)
             files += [(path, pdf) for path in pdfs]
     except OutputError:
         write_all(files)

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import logging
 import re
 import warnings
 from collections.abc import Iterator
@@ -22,18 +21,10 @@ from lcreport.store.sealing import id_of
 from lcreport.store.soundness import flaws, wild_number
 
 if TYPE_CHECKING:
-    from pypdf import PdfReader
+    from pikepdf import Pdf
 
 REPORT_ATTACHMENT = "report.json"
 SITE_MARKER = ".lcreport-site"
-# pypdf's own limits are below what a long log, or a large review's sources, take.
-_PDF_LIMITS: dict[str, Any] = {
-    "maximum_declared_stream_length": limits.UNPACKED_BYTES,
-    "zlib_maximum_output_length": limits.UNPACKED_BYTES,
-    "stream_decoding_work_maximum_length": 2 * limits.UNPACKED_BYTES,
-    "embedded_files_maximum_output_length": 4 * limits.UNPACKED_BYTES,
-    "embedded_files_maximum_count": 100 * limits.MODELS,
-}
 
 
 class NotAReport(InputError):
@@ -156,25 +147,37 @@ def parse(data: bytes, name: str) -> StoredReport:
 
 def embedded_json(data: bytes, name: str) -> bytes:
     with opened_pdf(data, name) as pdf:
-        contents = pdf.attachments.get(REPORT_ATTACHMENT)
-        if not contents:
-            raise NotAReport(f"{name}: holds no lcreport data. Give the PDF as `lcreport build` wrote it.")
-        return contents[0]
+        if stored := attachment(pdf, REPORT_ATTACHMENT):
+            return stored
+        is_ours = str(pdf.docinfo.get("/Creator", "")).startswith("lcreport ")
+    raise (InputError if is_ours else NotAReport)(
+        f"{name}: holds no lcreport data. Give the PDF as `lcreport build` wrote it."
+    )
+
+
+def attachment(pdf: "Pdf", name: str) -> bytes | None:
+    return pdf.attachments[name].get_file().read_bytes() if name in pdf.attachments else None
 
 
 @contextmanager
-def opened_pdf(data: bytes, name: str) -> Iterator["PdfReader"]:
-    """pypdf parses lazily and fails on damage with errors of any type, so all use of it stands in here."""
-    import pypdf
+def opened_pdf(data: bytes, name: str) -> Iterator["Pdf"]:
+    """A PDF is parsed lazily, and damage gives errors of any type, so all use of it stands in here.
 
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    A broken file is not mended, since a viewer might mend it otherwise.
+    """
+    import pikepdf
+
+    former = pikepdf.settings.set_qpdf_limits(flate_max_memory=limits.UNPACKED_BYTES)
     try:
-        with pypdf.apply_configuration(**_PDF_LIMITS), pypdf.PdfReader(io.BytesIO(data)) as pdf:
+        with pikepdf.open(io.BytesIO(data), attempt_recovery=False) as pdf:
             yield pdf
     except InputError:
         raise
     except Exception as error:
-        raise InputError(f"{name}: the PDF is damaged or locked ({error}).") from None
+        cause = re.sub(r"^stream <.*?>\W*", "", str(error))
+        raise InputError(f"{name}: the PDF is damaged or locked ({cause}).") from None
+    finally:
+        pikepdf.settings.set_qpdf_limits(flate_max_memory=former["flate_max_memory"])
 
 
 def _made_by(stored: dict[str, Any]) -> str:

@@ -1,5 +1,8 @@
 import builtins
 import io
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pypdf
@@ -133,3 +136,10 @@ def test_large_figures_do_not_break_in_a_table(tmp_path):
     curve = sized(1_234_567.0, 1_200_000.0, sd=23_456, metric="mse", sizes=[10**7, 2 * 10**7, 4 * 10**7])
     text = pdf_of(lcreport.build(curve), tmp_path).pages[1].extract_text()
     assert "20,000,000 1,200,000 ± 5,864 1,234,567 ± 23,456 34,567 ± 17,592" in text
+
+
+def test_a_build_leaves_nothing_in_the_temporary_folder(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    command = [sys.executable, "-m", "lcreport", "build", FIVE, "-o", tmp_path / "r.pdf"]
+    subprocess.run(command, env=os.environ | {"TMPDIR": str(scratch)}, check=True, capture_output=True)
+    assert [path.name for path in scratch.iterdir() if "jinja" not in path.name] == []

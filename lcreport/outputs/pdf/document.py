@@ -38,7 +38,6 @@ def pdf_of(
         review_page(report, theme, printed=True),
         attached,
         datetime.datetime.combine(report.date, datetime.time(), datetime.UTC),
-        own_templates=theme.templates is not None,
     )
 
 

@@ -1,12 +1,11 @@
-"""The last changes to a PDF's objects, before they are written."""
+"""The last changes to a PDF, once its pages are set."""
 
-import hashlib
-import zlib
+import io
 from typing import Any
 
-PAGE_HASHES = "LCRP_PageHashes"  # keys of our own in the PDF's catalogue
-OWN_TEMPLATES = "LCRP_OwnTemplates"
-LARGE_STREAM = 2**21
+import pikepdf
+
+from lcreport.store.fingerprints import seal
 
 # PDF/A allows the PDF/UA identifier only where an extension schema declares it.
 _UA_METADATA = (
@@ -27,45 +26,20 @@ _UA_METADATA = (
 )
 
 
-def finish(pdf: Any, own_templates: bool) -> None:
-    import pydyf
-
-    metadata = _resolved(pdf, pdf.catalog["Metadata"])
-    metadata.stream = [metadata.stream[0].replace(b"</rdf:RDF>", _UA_METADATA + b"</rdf:RDF>", 1)]
-    pdf.catalog["AF"][:] = dict.fromkeys(pdf.catalog["AF"])  # WeasyPrint lists each attachment twice
-    pages = (_resolved(pdf, reference) for reference in pdf.page_references)
-    pdf.catalog[PAGE_HASHES] = pydyf.Array(
-        pydyf.String(hashlib.sha256(_joined(_resolved(pdf, page["Contents"]))).hexdigest()) for page in pages
-    )
-    pdf.catalog[OWN_TEMPLATES] = "true" if own_templates else "false"
-
-    class Unpacked(pydyf.Dictionary):  # type: ignore[misc]
-        compressible = False
-
-    # Kept out of the one object stream, the way to the data is read without parsing every tag: ten times quicker.
-    files = [_resolved(pdf, reference) for reference in pdf.catalog["AF"]]
-    for entry in (pdf.catalog, _resolved(pdf, pdf.catalog["Names"]["EmbeddedFiles"]), *files):
-        entry.__class__ = Unpacked
-    for entry in pdf.objects:
-        if isinstance(entry, pydyf.Stream) and entry.compress:
-            _compress(entry)
-
-
-def _resolved(pdf: Any, reference: bytes) -> Any:
-    return pdf.objects[int(reference.split()[0])]
-
-
-def _joined(stream: Any) -> bytes:
-    """Joined as pydyf would join it, and kept so, so that a hash is of the bytes written."""
-    parts = (
-        item.encode() if isinstance(item, str) else getattr(item, "data", item) for item in stream.stream
-    )
-    stream.stream = [data := b"\n".join(parts)]
-    return data
-
-
-def _compress(stream: Any) -> None:
-    """pydyf would do it twice (once for the file's id), at level 9, which is slow and saves little."""
-    data = _joined(stream)
-    stream.stream, stream.compress = [zlib.compress(data, 1 if len(data) > LARGE_STREAM else 6)], False
-    stream.extra["Filter"] = "/FlateDecode"
+def finished(typeset: bytes) -> bytes:
+    """Declare PDF/UA, record the pages' fingerprints for `verify`, and compress."""
+    with pikepdf.open(io.BytesIO(typeset)) as pdf:
+        root: Any = pdf.Root
+        root.Metadata.write(
+            root.Metadata.read_bytes().replace(b"</rdf:RDF>", _UA_METADATA + b"</rdf:RDF>", 1)
+        )
+        root.AF = list({file.objgen: file for file in root.AF}.values())  # WeasyPrint lists each twice
+        seal(pdf)
+        written = io.BytesIO()
+        pdf.save(
+            written,
+            object_stream_mode=pikepdf.ObjectStreamMode.generate,
+            fix_metadata_version=False,
+            deterministic_id=True,
+        )
+    return written.getvalue()

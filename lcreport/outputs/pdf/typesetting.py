@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from lcreport.base.english import listed
 from lcreport.base.errors import OutputError
 from lcreport.base.progress import progress
-from lcreport.outputs.pdf.finishing import finish
+from lcreport.outputs.pdf.finishing import finished
 from lcreport.wording.text import spelt
 
 _FONTS = ("lcreport:SourceSans3-Regular.ttf", "lcreport:SourceSans3-Semibold.ttf")
@@ -35,9 +35,11 @@ class MissingFont(UserWarning):
     """Some characters were printed as their code points."""
 
 
-def typeset(
-    page: str, attached: Sequence[Attached], date: datetime.datetime, *, own_templates: bool
-) -> bytes:
+class NoPango(OutputError):
+    """This machine cannot set any PDF."""
+
+
+def typeset(page: str, attached: Sequence[Attached], date: datetime.datetime) -> bytes:
     messages: list[str] = []
     with (
         _without_collection(),
@@ -45,7 +47,7 @@ def typeset(
         _listening("weasyprint", logging.WARNING, messages.append),
         _listening("weasyprint.progress", logging.INFO, lambda _: advance()),
     ):
-        pdf = _write(page, attached, date, own_templates)
+        pdf = _write(page, attached, date)
         # A character that no font has would break both standards.
         lacking = sorted(
             {chr(int(code, 16)) for code in re.findall(r"notdef.*\(U\+(\w+)\)", "\n".join(messages))}
@@ -57,18 +59,19 @@ def typeset(
                 MissingFont,
                 stacklevel=2,
             )
-            pdf = _write(page.translate({ord(c): spelt(c) for c in lacking}), attached, date, own_templates)
+            pdf = _write(page.translate({ord(c): spelt(c) for c in lacking}), attached, date)
         if any(message.startswith("Failed to load image") for message in messages):
             raise OutputError("The logo is not a readable PNG, JPEG or SVG image.")
-    return pdf
+    return finished(pdf)
 
 
-def _write(page: str, attached: Sequence[Attached], date: datetime.datetime, own_templates: bool) -> bytes:
+def _write(page: str, attached: Sequence[Attached], date: datetime.datetime) -> bytes:
     try:
         with redirect_stdout(io.StringIO()):  # WeasyPrint prints a banner before it fails
             import weasyprint
     except OSError:
-        raise OutputError(_NO_PANGO) from None
+        raise NoPango(_NO_PANGO) from None
+    from weasyprint.text.fonts import FontConfiguration
     from weasyprint.urls import FatalURLFetchingError, URLFetcher, URLFetcherResponse
 
     class BundledOnly(URLFetcher):  # type: ignore[misc]
@@ -92,13 +95,15 @@ def _write(page: str, attached: Sequence[Attached], date: datetime.datetime, own
         )
         for item in sorted(attached)  # a PDF's name tree must be in order
     ]
+    fonts = FontConfiguration()
     try:
         document = weasyprint.HTML(string=page, url_fetcher=BundledOnly())
         return bytes(
             document.write_pdf(
                 pdf_variant="pdf/a-3a",
                 attachments=attachments,
-                finisher=lambda _, pdf: finish(pdf, own_templates),
+                font_config=fonts,
+                uncompressed_pdf=True,  # `finished` compresses it, several times faster
             )
         )
     except OSError as error:  # WeasyPrint keeps its fonts in the temporary folder
@@ -107,6 +112,9 @@ def _write(page: str, attached: Sequence[Attached], date: datetime.datetime, own
         raise OutputError(
             f"A report fetches nothing, and a template or stylesheet asks for {error}."
         ) from None
+    finally:
+        # This removes the fonts' temporary folder. Left to the garbage collector, it may never happen.
+        fonts.__del__()
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from lcreport.analysis.model.comparison import compare
 from lcreport.analysis.model.judge import judge
 from lcreport.analysis.model.rivals import with_rivals
 from lcreport.base.english import counted
-from lcreport.base.version import METHOD
+from lcreport.base.version import METHOD, VERSION
 from lcreport.core import codec
 from lcreport.core.curves import FoldCurve
 from lcreport.core.kinds import Reading
@@ -26,11 +26,13 @@ from lcreport.wording.labels import KINDS
 # Floating-point libraries differ in their last digits from machine to machine.
 RELATIVE_ERROR = 1e-6
 TOLERANCE_SHARE = 1e-7
+UNCHANGED = "the data matches its id"
 
 
 def check_id(stored: dict[str, Any], report: StoredReport) -> Check:
     found = id_of(stored)
-    return Check("the report id", [f"The content gives {found}, not {report.id}."] * (found != report.id))
+    differences = [] if found == report.id else [f"The content gives {found}, not {report.id}."]
+    return Check("the report id", UNCHANGED, differences)
 
 
 def check_hashes(stored: dict[str, Any]) -> Check:
@@ -47,14 +49,21 @@ def check_hashes(stored: dict[str, Any]) -> Check:
             for curve, recorded in zip(curves, hashes, strict=False)
             if codec.digest(curve) != recorded
         ]
-    return Check(f"the hashes of {counted(count, 'curve')}", differences)
+    return Check(f"the hashes of {counted(count, 'curve')}", UNCHANGED, differences)
 
 
 def check_results(report: StoredReport) -> Check:
     subject = "every result, recomputed from the stored measurements"
-    if report.tool.method != METHOD:
-        reason = f"it used method {report.tool.method} and this is method {METHOD}. Use lcreport {report.tool.version}"
-        return Check(subject, skipped=reason)
+    check = Check(subject, "the results follow from the measurements", is_essential=True)
+    version, method = report.tool.version, report.tool.method
+    if method != METHOD and version == VERSION:
+        return check._replace(
+            differences=[f"It claims method {method}, which lcreport {version} does not have."]
+        )
+    if method != METHOD:
+        return check._replace(
+            skipped=f"it used method {method} and this is method {METHOD}. Use lcreport {version}"
+        )
     again = with_rivals([_judged_again(model, report.date) for model in report.models])
     differences = [
         difference
@@ -62,7 +71,7 @@ def check_results(report: StoredReport) -> Check:
         for difference in _model_differences(stored, recomputed)
     ]
     differences += _differences(report.comparisons, compare(again), "comparisons", 0.0)
-    return Check(subject, differences)
+    return check._replace(differences=differences)
 
 
 def _judged_again(model: Model, date: datetime.date) -> Model:
@@ -97,13 +106,11 @@ def _from_scores(stat: Stat) -> Stat:
 def _model_differences(stored: Model, recomputed: Model) -> Iterator[str]:
     for one, other in zip(stored.curves, recomputed.curves, strict=True):
         yield from _differences(one, other, f"{stored.name}, {KINDS[one.kind]}", one.tolerance)
-    bare = [
-        replace(model, curves=(), curves_sha256=(), lead=None, decisive=None)
-        for model in (stored, recomputed)
-    ]
-    yield from _differences(bare[0], bare[1], stored.name, 0.0)
-    if (stored.lead, stored.decisive) != (recomputed.lead, recomputed.decisive):
-        yield f"{stored.name}: another curve should lead or decide."
+    for field in stored.__struct_fields__:
+        if field not in ("curves", "curves_sha256"):
+            yield from _differences(
+                getattr(stored, field), getattr(recomputed, field), f"{stored.name}, {field}", 0.0
+            )
 
 
 def _differences(stored: Any, recomputed: Any, place: str, tolerance: float) -> Iterator[str]:

@@ -13,8 +13,10 @@ MOST_DIFFERENCES = 12
 
 class Check(NamedTuple):
     subject: str
+    claim: str  # what passing it establishes; several checks may share a claim
     differences: Sequence[str] = ()
     skipped: str | None = None  # why it was not checked
+    is_essential: bool = False  # without it, the report is only partly verified
 
 
 class Verification(NamedTuple):
@@ -28,22 +30,32 @@ class Verification(NamedTuple):
     def lines(self) -> list[str]:
         lines = []
         if report := self.report:
-            lines.append(one_line(f"{report.title}, {long_date(report.date)}, id {report.id}"))
+            lines.append(f"{report.title}, {long_date(report.date)}, id {report.id}")
             if report.tool.version != VERSION:
-                lines.append(
-                    one_line(f"Made by another version, lcreport {report.tool.version}. This is {VERSION}.")
-                )
-        for subject, differences, skipped in self.checks:
-            status = "DIFFERS" if differences else "not checked" if skipped else "ok"
-            lines.append(f"{status:12} {one_line(subject)}" + (f": {one_line(skipped)}" if skipped else ""))
-            lines += [f"{'':14} {one_line(difference)}" for difference in differences[:MOST_DIFFERENCES]]
-            if len(differences) > MOST_DIFFERENCES:
-                lines.append(f"{'':14} … and {len(differences) - MOST_DIFFERENCES:,} more")
+                lines.append(f"It says that lcreport {report.tool.version} made it. This is {VERSION}.")
+        lines = [one_line(line) for line in lines]
+        for check in self.checks:
+            status = "DIFFERS" if check.differences else "not checked" if check.skipped else "ok"
+            reason = f": {check.skipped}" if check.skipped else ""
+            lines.append(f"{status:12} {one_line(check.subject + reason)}")
+            lines += [
+                f"{'':14} {one_line(difference)}" for difference in check.differences[:MOST_DIFFERENCES]
+            ]
+            if len(check.differences) > MOST_DIFFERENCES:
+                lines.append(f"{'':14} … and {len(check.differences) - MOST_DIFFERENCES:,} more")
+        return [*lines, one_line(self._conclusion())]
+
+    def _conclusion(self) -> str:
+        doubted = dict.fromkeys(check.claim for check in self.checks if check.differences or check.skipped)
+        shown = dict.fromkeys(check.claim for check in self.checks if check.claim not in doubted)
         if self.failed:
-            return [*lines, "The check failed."]
-        scope = (
-            "What was checked is consistent"
-            if any(check.skipped for check in self.checks)
-            else "All is consistent"
-        )
-        return [*lines, f"{scope}. That does not show who made the report."]
+            sentences = ["The check failed."]
+        elif any(check.skipped and check.is_essential for check in self.checks):
+            sentences = ["Only partly verified."]
+        else:
+            sentences = ["Verified."]
+        if shown:
+            sentences.append(f"Established: {'; '.join(shown)}.")
+        # No check can tell whether the figures were honestly measured.
+        sentences.append(f"Not established: {'; '.join([*doubted, 'that the measurements are true'])}.")
+        return " ".join(sentences)

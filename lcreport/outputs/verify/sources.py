@@ -7,15 +7,16 @@ from pathlib import Path, PurePosixPath
 from lcreport.base.english import counted
 from lcreport.core.curves import Source
 from lcreport.core.report import StoredReport
-from lcreport.outputs.pdf.document import SOURCE_PREFIX, attachment_name
 from lcreport.outputs.verify.findings import Check
 from lcreport.store import saved
+
+ORIGINALS = "the original files are unchanged"
 
 
 def check_originals(report: StoredReport, folder: Path | None) -> Check:
     subject = counted(len(report.sources), "original source file")
     if folder is None:
-        return Check(subject, skipped="give their folder with --sources")
+        return Check(subject, ORIGINALS, skipped="give their folder with --sources")
     # Only files found inside the folder are opened, whatever names the report holds.
     by_name = defaultdict(list)
     for path in sorted(folder.rglob("*")):
@@ -23,20 +24,30 @@ def check_originals(report: StoredReport, folder: Path | None) -> Check:
     differences = (
         _difference(source, by_name[PurePosixPath(source.name).name], folder) for source in report.sources
     )
-    return Check(subject, list(filter(None, differences)))
+    return Check(subject, ORIGINALS, list(filter(None, differences)))
 
 
 def check_attached(data: bytes, name: str, report: StoredReport) -> list[Check]:
-    recorded = {attachment_name(source.name): source for source in report.sources}
+    from lcreport.outputs.pdf.document import CSS_ATTACHMENT, LOGO_ATTACHMENT, attachment_name
+    from lcreport.pages.theme import LOGO_TYPES
+
+    own = {saved.REPORT_ATTACHMENT, CSS_ATTACHMENT, *(LOGO_ATTACHMENT + suffix for suffix in LOGO_TYPES)}
+    recorded = {attachment_name(source.name): source.sha256 for source in report.sources}
     with saved.opened_pdf(data, name) as pdf:
-        files = (file for file in pdf.attachment_list if file.name.startswith(SOURCE_PREFIX))
-        attached = [(file.name, hashlib.sha256(file.content).hexdigest()) for file in files]
+        attached = {
+            key: hashlib.sha256(saved.attachment(pdf, key) or b"").hexdigest()
+            for key in sorted(pdf.attachments.keys() - own)
+        }
+    if not attached:
+        return []
     differences = [
         f"{key}: does not match a recorded SHA-256."
-        for key, found in attached
-        if key not in recorded or found != recorded[key].sha256
+        for key, found in attached.items()
+        if found != recorded.get(key)
     ]
-    return [Check(counted(len(attached), "attached source file"), differences)] if attached else []
+    return [
+        Check(counted(len(attached), "attached source file"), "the attached files are unchanged", differences)
+    ]
 
 
 def _difference(source: Source, namesakes: list[Path], folder: Path) -> str | None:
