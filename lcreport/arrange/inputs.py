@@ -1,20 +1,58 @@
-"""From files and objects to the curves of named models."""
+"""From inputs to named curves. This is all that the pipeline calls to read."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from lcreport import readers
+from lcreport.arrange.copies import without_copies
+from lcreport.arrange.identity import Candidate, named, named_absent
+from lcreport.arrange.seeds import kept_apart, with_seeds_joined
+from lcreport.arrange.training import curves_of
+from lcreport.base import limits
+from lcreport.core.curves import Absent
+from lcreport.core.runs import Key
 from lcreport.core.settings import ModelSettings
-from lcreport.readers import InputContents
+from lcreport.readers import Findings, InputContents
+from lcreport.readers.gather import TOO_MANY
+from lcreport.readers.request import Request
 
 
 def curves_in(
     paths: Sequence[Path], settings: ModelSettings, *, root: Path | None = None, one_model: bool = False
 ) -> InputContents:
-    """`one_model` says that a project file gives all of these paths to one model."""
-    return readers.read(paths, settings, root=root)
+    """Read files, folders and "-". A bad input becomes an `Absent`, and the others are still read.
+
+    Source names are relative to `root` where they lie under it. `one_model` says that a project file
+    gave these paths to one model.
+    """
+    return arranged(readers.read(paths, settings, root=root), settings, one_model=one_model)
 
 
 def curves_of_object(data: Any, settings: ModelSettings, name: str = "") -> InputContents:
-    return readers.read_object(data, settings, name)
+    """Read a data frame, dicts and lists, a Keras History, or a booster's evaluation results."""
+    return arranged(readers.read_object(data, settings, name), settings)
+
+
+def arranged(found: Findings, settings: ModelSettings, *, one_model: bool = False) -> InputContents:
+    request = Request(settings)
+    candidates = [Candidate(Key(model=curve.name), [curve], origin) for curve, origin in found.scores]
+    candidates += [Candidate(run.key, curves_of(run, request), origin) for run, origin in found.runs]
+    candidates, copies = without_copies(candidates)
+    if not settings.separate_runs:
+        candidates = with_seeds_joined(candidates, one_model=one_model)
+    curves = named(kept_apart(candidates))
+
+    models = {curve.name for curve in curves}
+    absent = [named_absent(gap, origin, models) for gap, origin in found.absent]
+    if len(models) > limits.MODELS:
+        curves, absent = [], [*absent, Absent("All inputs", "error", f"The inputs hold {TOO_MANY}")]
+    origins = [*(candidate.origin for candidate in candidates), *(origin for _, origin in found.absent)]
+    used = {source for origin in origins for source in origin.sources}
+    return InputContents(
+        curves,
+        absent,
+        sources=[file for name, file in found.files.items() if name in used],
+        skipped=[pair for pair in dict([*found.skipped, *copies]).items() if pair[0] not in used],
+        columns=found.columns,
+    )

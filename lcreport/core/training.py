@@ -34,6 +34,7 @@ class IterationCurve(BaseCurve, frozen=True, kw_only=True, tag="iteration"):
     stopped_early: bool = False  # by its writer
     checkpoint: float | None = None  # the step that the writer kept as its best by this metric
     learner: Literal["network", "trees"] | None = None
+    gradients_lost_at: float | None = None  # from this step on, the gradient's norm is never finite
     is_loss: bool = False  # what training minimised, and so where broken training shows
     is_adversarial: bool = False  # one side's loss in a contest: it settles, and has no best value
 

@@ -8,9 +8,13 @@ import numpy as np
 from lcreport.base import limits
 from lcreport.base.errors import InputError
 from lcreport.core.curves import UNNAMED_PARAMETER, ParameterCurve, SizeCurve
+from lcreport.core.metrics import identify
 from lcreport.core.training import IterationCurve
 from lcreport.core.values import Floats
-from lcreport.readers.runs.steps import Track, over_steps
+from lcreport.readers.headings.meaning import Heading
+from lcreport.readers.runs.cleaning import plain_run
+from lcreport.readers.runs.logs import Tag
+from lcreport.readers.runs.steps import Track
 from lcreport.readers.scores.points import Scores, over_sizes, over_values
 
 
@@ -75,7 +79,25 @@ def iteration_curve(
     validation = _track(val, val_steps, "val", "val_steps")
     if not training and not validation:
         raise InputError("train and val hold no values. Give at least one of them.")
-    return over_steps(training, validation, [], x_name=str(x_name).lower(), metric=str(metric))
+    x_name, metric = str(x_name).lower(), str(metric)
+    tags = (
+        [Tag("train", Heading("measure", name=metric, split="train"), training, x_name)] if training else []
+    )
+    tags += (
+        [Tag("val", Heading("measure", name=metric, split="val"), validation, x_name)] if validation else []
+    )
+    run = plain_run(tags)
+    sides = {series.label: series.values for series in run.series}
+    notes = (*run.notes, *(note for series in run.series for note in series.notes))
+    return IterationCurve(
+        metric=metric,
+        x_name=x_name,
+        train=sides.get("train"),
+        val=sides.get("val"),
+        restarts=run.restarts,
+        is_loss=identify(metric).higher_is_better is False and not identify(metric).unit_scale,
+        notes=tuple({note.code: note for note in notes}.values()),
+    )
 
 
 def _about(given: Given) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What reading hands back."""
+"""The files that were read, and the ways in which reading fails."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,11 +28,36 @@ class SourceFile:
 
 @dataclass
 class InputContents:
+    """Curves of one name are one model. A run's curves stand in order of their claim to lead."""
+
     curves: list[MeasuredCurve] = field(default_factory=list)
     absent: list[Absent] = field(default_factory=list)
     sources: list[SourceFile] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # name, reason
     columns: dict[str, bool] = field(default_factory=dict)  # whether each that --column names was seen
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a run, a curve or an error came from."""
+
+    position: int  # in the input
+    sources: tuple[str, ...]
+    format: str = ""
+    place: Path | None = None  # the file, or the folder that holds the run's files
+    is_file: bool = True
+    searching: bool = False  # it was come across in a folder
+    detail: str = ""  # what tells it from others of the same place
+    fallback: str = "Model"  # its name where there is no place
+
+    @property
+    def folder(self) -> Path | None:
+        return self.place and (self.place.parent if self.is_file else self.place)
+
+    @property
+    def shown(self) -> str:
+        """How a message names it."""
+        return self.sources[0] if self.sources else self.fallback
 
 
 class Unreadable(InputError):
@@ -45,3 +70,7 @@ class Unreadable(InputError):
 
 class NoCurve(Unreadable):
     """Something else than a curve: passed over in a folder, an error when named."""
+
+
+class Damaged(NoCurve):
+    """Empty or broken, so that what it held is unknown. In a folder, an error if it should hold a curve."""

@@ -1,36 +1,60 @@
-"""Read files, folders and objects, and gather what they hold."""
+"""Read files, folders and objects, and gather all that they hold. Nothing is chosen or named here."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from dataclasses import replace as changed
 from pathlib import Path
 from typing import Any
 
 from lcreport.base import limits
 from lcreport.base.progress import tracked
-from lcreport.core.curves import Absent
+from lcreport.core.curves import Absent, Note
 from lcreport.core.kinds import MeasuredCurve
+from lcreport.core.runs import Run
 from lcreport.core.settings import ModelSettings
 from lcreport.readers import formats
 from lcreport.readers.files import names
 from lcreport.readers.files.listing import ListedFile, absolute, base_name, is_folder, list_inputs
 from lcreport.readers.files.opened import OpenFile
-from lcreport.readers.found import InputContents, NoCurve, SourceFile, Unreadable
+from lcreport.readers.found import Damaged, NoCurve, Origin, SourceFile, Unreadable
 from lcreport.readers.headings.meaning import key_of
-from lcreport.readers.phrases import joined_name
 from lcreport.readers.request import Request
 from lcreport.readers.roles.layout import Layout
-from lcreport.readers.runs.copies import without_copies
-from lcreport.readers.runs.joining import Origin, joined, named, sided
-from lcreport.readers.runs.logs import Log, logs_of, side_by_side
+from lcreport.readers.runs.cleaning import runs_of
+from lcreport.readers.runs.configuration import Configurations
+from lcreport.readers.runs.joining import joined, side_by_side
+from lcreport.readers.runs.logs import Log, logs_of
 from lcreport.readers.scores.sweeps import sweeps_of
 from lcreport.readers.tables.table import Table
 
-_TOO_MANY = f"over {limits.MODELS:,} models, the limit. Report on fewer at a time."
+TOO_MANY = f"over {limits.MODELS:,} models, the limit. Report on fewer at a time."
+_NAMED_AS_A_CURVE = re.compile(
+    r".*(?:curve|history|loss|trainer_state|catboost_training|evals).*\.(?:csv|tsv|jsonl?|npz|xlsx|parquet)|"
+    r"(?:.*[_.-])?(?:metrics|results|progress|log|scores)\.(?:csv|tsv|jsonl)",
+    re.IGNORECASE,
+)
 
 
-def read(paths: Sequence[Path], settings: ModelSettings, *, root: Path | None = None) -> InputContents:
+@dataclass
+class Findings:
+    """What the inputs hold, each with where it came from. A name is empty where the file states none."""
+
+    runs: list[tuple[Run, Origin]] = field(default_factory=list)
+    scores: list[tuple[MeasuredCurve, Origin]] = field(default_factory=list)  # curves that need no arranging
+    absent: list[tuple[Absent, Origin]] = field(default_factory=list)
+    files: dict[str, SourceFile] = field(default_factory=dict)
+    skipped: list[tuple[str, str]] = field(default_factory=list)  # name, reason
+    columns: dict[str, bool] = field(default_factory=dict)  # whether each that --column names was seen
+
+    def fruitful(self) -> set[str]:
+        """The files that gave a run, a curve, a state or an error."""
+        return {source for _, origin in (*self.runs, *self.scores, *self.absent) for source in origin.sources}
+
+
+def read(paths: Sequence[Path], settings: ModelSettings, *, root: Path | None = None) -> Findings:
     """Read files, folders and "-". A bad input becomes an `Absent`, and the others are still read.
 
     Source names are relative to `root` where they lie under it.
@@ -40,24 +64,23 @@ def read(paths: Sequence[Path], settings: ModelSettings, *, root: Path | None = 
     for position, item in enumerate(tracked(inputs, len(inputs), "Reading")):
         reading.add_file(item, position)
     found = reading.finish()
-    used = [item.path for item in inputs if item.path and item.name in reading.used]
+    fruitful = found.fruitful()
+    used = [item.path for item in inputs if item.path and item.name in fruitful]
     for folder in dict.fromkeys(map(absolute, filter(is_folder, paths))):
         if not _holds_any(folder, used):
             cause = "no curves are found in this folder. Name a file in it to see why."
-            if not os.access(folder, os.R_OK):
-                cause = "this folder cannot be listed. Check its permissions."
-            found.absent.append(Absent(base_name(folder), "error", f"{base_name(folder)}: {cause}"))
+            reading.fail(Origin(len(inputs), (), fallback=base_name(folder)), Unreadable(cause))
     return found
 
 
-def read_object(data: Any, settings: ModelSettings, name: str = "") -> InputContents:
+def read_object(data: Any, settings: ModelSettings, name: str = "") -> Findings:
     """Read a data frame, dicts and lists, a Keras History, or a booster's evaluation results."""
     from lcreport.readers.formats.objects import items_of
 
     reading = _Reading(Request(settings))
-    origin = Origin(0, [], "object", None, is_file=False, searching=False, fallback=name or "Model")
+    origin = Origin(0, (), "object", is_file=False, fallback=name or "Model")
     try:
-        reading.add_items(items_of(data, reading.request), origin)
+        reading.add_items(items_of(data, reading.request), origin, reading.request)
     except Unreadable as error:
         reading.fail(origin, error)
     return reading.finish()
@@ -66,7 +89,9 @@ def read_object(data: Any, settings: ModelSettings, name: str = "") -> InputCont
 def _holds_any(folder: Path, files: list[Path]) -> bool:
     """By the paths as they were given, or by where their links lead."""
     real = Path(os.path.realpath(folder))
-    return any(folder in file.parents or real in Path(os.path.realpath(file)).parents for file in files)
+    return any(
+        file.is_relative_to(folder) or Path(os.path.realpath(file)).is_relative_to(real) for file in files
+    )
 
 
 def _os_cause(error: OSError) -> str:
@@ -86,54 +111,71 @@ def _source(item: ListedFile, request: Request) -> OpenFile:
         return OpenFile(item.name, None, request, pipe.read(limits.FILE_BYTES + 1))
 
 
+def _names_in(item: object) -> set[str]:
+    """What --column may name: a column, a tag, or a label in a long table."""
+    if isinstance(item, Table):
+        return {
+            *item.columns,
+            *(label for name in filter(item.is_text, item.columns) for label in item.labels(name)),
+        }
+    return {tag.label for tag in item.tags} if isinstance(item, Log) else set()
+
+
 class _Reading:
     """What has been read so far."""
 
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.found = InputContents()
-        self.curves: list[tuple[MeasuredCurve, Origin]] = []
+        self.found = Findings()
         self.logs: list[tuple[Log, Origin]] = []
-        self.records: dict[str, SourceFile] = {}
-        self.used: set[str] = set()  # the files that gave a curve, a state or an error
+        self.damaged: list[
+            tuple[Origin, Unreadable]
+        ] = []  # in a search; the other files say whether they matter
+        self.seen: set[str] = set()  # the keys of the names that --column may have meant
 
     def add_file(self, item: ListedFile, position: int) -> None:
-        if item.passed:
+        origin = Origin(position, (item.name,), place=item.path, searching=item.searched)
+        if fault := getattr(item, "fault", None):
+            self.fail(changed(origin, is_file=False), Unreadable(fault))
+        elif item.passed:
             self.found.skipped.append((item.name, item.passed))
-            return
-        self.request.searching = item.searched
-        self.request.file_name = item.path.name if item.path else ""
-        origin = Origin(position, [item.name], "", item.path, is_file=True, searching=item.searched)
-        try:
-            source = _source(item, self.request)
+        else:
             try:
-                format_name, items = formats.parse(source)
-                self.add_items(items, changed(origin, format=format_name))
+                self._open(item, origin)
+            except OSError as error:
+                self.fail(origin, Unreadable(_os_cause(error)))
             except Unreadable as error:
-                if not self.fail(origin, error) or source.is_too_long:
-                    return
-            self.records[item.name] = source.record
-        except OSError as error:
-            self.fail(origin, Unreadable(_os_cause(error)))
+                self.fail(origin, error)
+            except MemoryError:
+                self.fail(origin, Unreadable("it does not fit in memory. Log less often, or split it."))
+
+    def _open(self, item: ListedFile, origin: Origin) -> None:
+        request = self.request.about(item.path.name if item.path else "", searching=item.searched)
+        source = _source(item, request)
+        try:
+            format_name, items = formats.parse(source)
+            self.add_items(items, changed(origin, format=format_name), request)
         except Unreadable as error:
             self.fail(origin, error)
-        except MemoryError:
-            self.fail(origin, Unreadable("it does not fit in memory. Log less often, or split it."))
+            if (item.searched and isinstance(error, NoCurve)) or source.is_too_long:
+                return
+        self.found.files[item.name] = source.record
 
-    def add_items(self, items: Iterable[formats.Item], origin: Origin) -> None:
+    def add_items(self, items: Iterable[formats.Item], origin: Origin, request: Request) -> None:
         """Add what one input holds. A part that is no curve matters only if no part is one."""
         results: list[MeasuredCurve | Log | Absent] = []
         errors: list[tuple[str, Unreadable]] = []
         items = list(items)
         if len({item.facts.name for item in items if isinstance(item, Table)}) > limits.MODELS:
-            raise Unreadable(f"it holds {_TOO_MANY}")
+            raise Unreadable(f"it holds {TOO_MANY}")
         for item in items:
+            self._see(item)
             try:
-                results += self._interpret(item) if isinstance(item, Table) else [item]
+                results += self._interpret(item, request) if isinstance(item, Table) else [item]
             except Unreadable as error:
                 errors.append((item.facts.name if isinstance(item, Table) else "", error))
             if len(results) > 10 * limits.MODELS:
-                raise Unreadable(f"it holds {_TOO_MANY}")
+                raise Unreadable(f"it holds {TOO_MANY}")
         errors.sort(key=lambda pair: isinstance(pair[1], NoCurve))
         if not results:
             raise errors[0][1] if errors else NoCurve(formats.NOTHING)
@@ -142,75 +184,88 @@ class _Reading:
                 self.fail(origin, failure, name)
         for result in results:
             if isinstance(result, Absent):
-                message = result.message and f"{_place(origin)}: {result.message}"
-                name = names.printable(result.name or origin.name)
-                self.found.absent.append(Absent(name, result.state, names.printable(message)))
-                self.used.update(origin.sources)
+                message = result.message and names.printable(f"{origin.shown}: {result.message}")
+                self.found.absent.append((Absent(result.name, result.state, message), origin))
             elif isinstance(result, Log):
                 where = changed(origin, place=result.run, is_file=False) if result.run else origin
-                self.logs.append((result, changed(where, detail=result.identity)))
+                self.logs.append(
+                    (result, changed(where, detail=result.identity) if result.identity else where)
+                )
             else:
-                self.curves.append((result, origin))
+                self.found.scores.append((result, origin))
 
-    def _interpret(self, table: Table) -> Sequence[MeasuredCurve | Log | Absent]:
+    def _interpret(self, table: Table, request: Request) -> Sequence[MeasuredCurve | Log | Absent]:
         if not any(map(len, table.columns.values())) and not table.facts.declared:
-            raise NoCurve("there are no rows under the header. Try again when the first result is saved.")
-        layout = Layout(table, self.request)
+            raise Damaged("there are no rows under the header. Try again when the first result is saved.")
+        layout = Layout(table, request)
+        self._see(layout.table)
         if layout.kind == "step" or layout.axis is None:
             return list(logs_of(layout))
         return list(sweeps_of(layout, layout.axis))
 
-    def fail(self, origin: Origin, error: Unreadable, name: str = "") -> bool:
-        """Record an error, or pass the file over if it was only come across. True for an error."""
+    def _see(self, item: object) -> None:
+        if self.request.roles:
+            self.seen.update(map(key_of, _names_in(item)))
+
+    def fail(self, origin: Origin, error: Unreadable, name: str = "") -> None:
+        """Record an error, or pass the file over if it was only come across."""
         if origin.searching and isinstance(error, NoCurve):
             reason = names.printable(str(error).split(". ")[0].rstrip("."))
             self.found.skipped += [(source, reason) for source in origin.sources]
-            return False
+            if isinstance(error, Damaged):
+                self.damaged.append((origin, error))
+            return
         line = f", line {error.line}" if error.line else ""
-        message = names.printable(f"{_place(origin)}{line}: {error}")
-        self.found.absent.append(Absent(names.printable(name or origin.name), "error", message))
-        self.used.update(origin.sources)
-        return True
+        self.found.absent.append(
+            (Absent(name, "error", names.printable(f"{origin.shown}{line}: {error}")), origin)
+        )
 
-    def _choose_curves(self) -> None:
-        """Join the logs into runs, and take each run's curve."""
-        from lcreport.readers.runs.choice import curves_of
+    def finish(self) -> Findings:
+        self._add_runs()
+        self._report_damaged()
+        self.found.columns = {
+            name: key_of(name) in self.seen for name in self.request.settings.column.values()
+        }
+        return self.found
 
+    def _add_runs(self) -> None:
+        logs = [(run, origin) for log, origin in joined(self.logs) for run in side_by_side(log)]
+        configurations = Configurations([origin for _, origin in logs])
+        requests = {searching: self.request.about("", searching=searching) for searching in (False, True)}
         failures = []
-        runs = [(run, origin) for log, origin in joined(self.logs) for run in side_by_side(log)]
-        for log, origin in runs:
-            self.request.searching = origin.searching
+        for log, origin in logs:
+            notes: list[Note] = []
+            records = configurations.of(origin, notes)
             try:
-                attempts = curves_of(changed(log, tags=sided(log)), self.request)
+                runs = runs_of(changed(log, notes=(*log.notes, *notes)), requests[origin.searching], records)
             except Unreadable as error:
                 failures.append((origin, error, log.facts.name))
-                continue
-            for number, curve in enumerate(attempts, 1):
-                suffix = joined_name(log.suffix, f"attempt {number}" if len(attempts) > 1 else "")
-                self.curves.append((curve, changed(origin, suffix=suffix)))
-        fruitful = {source for _, origin in self.curves for source in origin.sources}
+            else:
+                self.found.runs += [(run, origin) for run in runs]
+        fruitful = {
+            source for _, origin in (*self.found.runs, *self.found.scores) for source in origin.sources
+        }
         for origin, failure, name in failures:
             if not (isinstance(failure, NoCurve) and fruitful.intersection(origin.sources)):
                 self.fail(origin, failure, name)
 
-    def finish(self) -> InputContents:
-        if self.logs:
-            self._choose_curves()
-        kept, copies = without_copies(self.curves)
-        found = self.found
-        found.curves = named(kept)
-        found.columns = {
-            name: key_of(name) not in self.request.unmatched for name in self.request.settings.column.values()
+    def _report_damaged(self) -> None:
+        """An empty or broken file should hold a curve if its name says so, or if files like it hold curves."""
+        if not self.damaged:
+            return
+        origins = [origin for _, origin in (*self.found.runs, *self.found.scores) if origin.place]
+        file_names = {source.rpartition("/")[2] for origin in origins for source in origin.sources}
+        folders = {origin.folder for origin in origins}
+        # Where a folder has a file per model, its other files of that type are models too.
+        per_model = {
+            (origin.folder, origin.place.suffix)
+            for origin in origins
+            if origin.place and origin.is_file and not names.is_generic(origin.place.stem)
+            if origin.place.suffix not in (".txt", ".log")
         }
-        if len({curve.name for curve in found.curves}) > limits.MODELS:
-            message = f"The inputs hold {_TOO_MANY}"
-            found.curves, found.absent = [], [*found.absent, Absent("All inputs", "error", message)]
-        self.used.update(source for _, origin in kept for source in origin.sources)
-        found.sources = [record for name, record in self.records.items() if name in self.used]
-        found.skipped = [pair for pair in dict([*found.skipped, *copies]).items() if pair[0] not in self.used]
-        self.used.update(name for name, _ in copies)
-        return found
-
-
-def _place(origin: Origin) -> str:
-    return origin.sources[0] if origin.sources else origin.fallback
+        for origin, error in self.damaged:
+            path = origin.place or Path()
+            lone_events = "tfevents" in path.name and folders.isdisjoint(path.parents[:3])
+            alike = path.name in file_names or (path.parent, path.suffix) in per_model
+            if alike or lone_events or _NAMED_AS_A_CURVE.fullmatch(path.name):
+                self.fail(changed(origin, searching=False), error)

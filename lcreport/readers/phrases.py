@@ -1,9 +1,9 @@
 """Small pieces of the readers' notes and errors."""
 
-import re
 from collections.abc import Iterable
 
 from lcreport.base import english
+from lcreport.core.privacy import public_text
 
 
 def figure(value: object) -> str:
@@ -13,7 +13,7 @@ def figure(value: object) -> str:
 
 
 def quoted(value: object) -> str:
-    text = without_paths(" ".join(str(value)[:300].split()))
+    text = public_text(" ".join(str(value)[:300].split()))
     return f"'{text}'" if len(text) <= 40 else f"'{text[:39]}…'"
 
 
@@ -26,6 +26,4 @@ def joined_name(*parts: str) -> str:
     return ", ".join(filter(None, parts))
 
 
-def without_paths(text: str) -> str:
-    """Text from a file, with each absolute path cut to its last part."""
-    return re.sub(r"(?<![\w/.:])(?:[A-Za-z]:|~)?(?:[/\\]+[^\s/\\'\"]+)+[/\\]+(?=[^\s/\\])", "", text)
+without_paths = public_text

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from lcreport.arrange.inputs import curves_in
+from lcreport.core.metrics import same_metric
 from lcreport.core.settings import ModelSettings
-from lcreport.readers import read
 
 
 @pytest.fixture
@@ -24,20 +25,25 @@ def write(tmp_path):
 @pytest.fixture
 def found(write):
     """Read one file that is named outright."""
-    return lambda content, name="ridge.csv", **settings: read(
+    return lambda content, name="ridge.csv", **settings: curves_in(
         [write(name, content)], ModelSettings(**settings)
     )
 
 
 @pytest.fixture
 def curve(found):
-    """The only curve of one file."""
+    """The curve that leads one file's only model."""
 
     def curve(*args, **settings):
         result = found(*args, **settings)
         assert result.absent == []
-        (only,) = result.curves
-        return only
+        assert len({curve.name for curve in result.curves}) == 1
+        if result.curves[0].kind != "iteration":
+            (only,) = result.curves
+            return only
+        asked = settings.get("metric")
+        named = [c for c in result.curves if asked and (asked in c.logged_as or same_metric(c.metric, asked))]
+        return [*named, *result.curves][0]
 
     return curve
 
@@ -63,6 +69,6 @@ def search(write, tmp_path):
     def search(files, **settings):
         for name, content in files.items():
             write(name, content)
-        return read([tmp_path / "project"], ModelSettings(**settings))
+        return curves_in([tmp_path / "project"], ModelSettings(**settings))
 
     return search

@@ -12,10 +12,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.summary.writer.record_writer import RecordWriter
 
+from lcreport.arrange.inputs import curves_in
 from lcreport.base import limits
 from lcreport.core.settings import ModelSettings
-from lcreport.readers import read
 
 LOG = "epoch,loss,val_loss\n0,2,3\n1,1,2\n"
 OTHER_LOG = LOG.replace("2", "5")
@@ -24,7 +25,7 @@ RUN = "0123456789abcdef" * 2
 
 
 def events(tags, start=0, tensor=False):
-    data = b""
+    data = io.BytesIO()
     for tag, values in tags.items():
         for step, number in enumerate(values):
             event = Event(wall_time=start + step, step=step)
@@ -34,9 +35,8 @@ def events(tags, start=0, tensor=False):
                 value.tensor.dtype, value.tensor.tensor_content = 1, struct.pack("<f", number)
             else:
                 value.simple_value = number
-            record = event.SerializeToString()
-            data += struct.pack("<QI", len(record), 0) + record + bytes(4)
-    return data
+            RecordWriter(data).write(event.SerializeToString())
+    return data.getvalue()
 
 
 def state(steps):
@@ -132,7 +132,7 @@ def test_mlflow_database_is_left_untouched(tmp_path):
                 ('loss', 1, 2, 'b', 1, 0), ('loss', 1, 1, 'c', 0, 0);
         """)
     before = path.read_bytes()
-    (curve,) = read([path], ModelSettings()).curves
+    (curve,) = curves_in([path], ModelSettings()).curves
     assert curve.name == "net"
     np.testing.assert_equal(curve.train.y, [2, np.nan])
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])
@@ -164,20 +164,20 @@ def test_model_names(search, files, names):
 def test_the_home_folder_never_names_anything(write, monkeypatch):
     path = write("history.csv", LOG)
     monkeypatch.setenv("HOME", str(path.parent))
-    assert read([path], ModelSettings()).curves[0].name == "history"
+    assert curves_in([path], ModelSettings()).curves[0].name == "history"
 
 
 def test_source_names_are_short_unique_and_relative(write):
     paths = [write("a/x/log.csv", LOG), write("b/x/log.csv", LOG), write("c/svm.csv", SIZES)]
-    sources = read([*paths, paths[0]], ModelSettings()).sources
+    sources = curves_in([*paths, paths[0]], ModelSettings()).sources
     assert [source.name for source in sources] == ["a/x/log.csv", "b/x/log.csv", "svm.csv"]
-    assert read(paths, ModelSettings(), root=paths[2].parent.parent).sources[2].name == "c/svm.csv"
+    assert curves_in(paths, ModelSettings(), root=paths[2].parent.parent).sources[2].name == "c/svm.csv"
 
 
 def test_a_source_gives_the_bytes_that_were_hashed(write, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(LOG.encode())))
     path = write("net.csv", LOG)
-    result = read([path, Path("-")], ModelSettings())
+    result = curves_in([path, Path("-")], ModelSettings())
     path.write_text(LOG + "2,1,1\n")
     assert [(s.read(), s.sha256) for s in result.sources] == [
         (LOG.encode(), hashlib.sha256(LOG.encode()).hexdigest())
@@ -228,7 +228,7 @@ def test_a_broken_curve_is_an_error_and_hides_nothing(search):
 
 
 def test_missing_paths_and_barren_folders(write, tmp_path):
-    result = read([tmp_path / "gone.csv", write("notes.md", "").parent], ModelSettings())
+    result = curves_in([tmp_path / "gone.csv", write("notes.md", "").parent], ModelSettings())
     assert [absent.message.split(". ")[0] for absent in result.absent] == [
         "gone.csv: there is no such file or folder",
         "project: no curves are found in this folder",

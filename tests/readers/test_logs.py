@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lcreport.arrange.inputs import curves_of_object
 from lcreport.core.settings import ModelSettings
-from lcreport.readers import read_object
 
 HISTORY = {
     "loss": [3, 2, 1],
@@ -57,7 +57,8 @@ def test_every_layout_gives_the_same_series(curve, content):
     result = curve(content)
     assert pairs(result.train) == [(0, 3), (1, 2), (2, 1)]
     assert pairs(result.val) == [(0, 4), (1, 3), (2, 3.5)]
-    assert (result.name, result.notes, result.train_metric) == ("ridge", (), None)
+    assert (result.name, result.train_metric, result.is_loss) == ("ridge", None, True)
+    assert set(codes(result)) <= {"series_left_out"}
 
 
 def test_metric_and_column_pick_other_series(curve):
@@ -131,9 +132,9 @@ def test_bare_nan_in_json(curve):
 def test_batches_within_epochs_are_no_restarts(curve):
     result = curve("epoch,step,loss\n0,0,4\n0,1,2\n1,0,2\n1,1,1\n")
     assert (pairs(result.train), result.restarts, codes(result)) == (
-        [(0, 3), (1, 1.5)],
+        [(-0.5, 4), (0, 2), (0.5, 2), (1, 1)],
         (),
-        ["steps_averaged"],
+        ["steps_within_epochs"],
     )
 
 
@@ -147,10 +148,10 @@ def test_lightning(curve):
         "epoch,step,lr-Adam,train_loss_step,train_loss_epoch,val_loss_step,val_loss_epoch,test_loss\n"
         ",9,.1,,,,,\n0,9,,9,,,,\n0,0,,,,8,,\n0,9,,,,,4,\n0,9,,,3,,,\n1,1,,,,7,,\n1,19,,,2,,3,\n2,20,,,,,,1\n"
     )
-    assert (pairs(result.train), pairs(result.val), result.notes) == (
+    assert (pairs(result.train), pairs(result.val), result.notes[0].text) == (
         [(9, 3), (19, 2)],
         [(9, 4), (19, 3)],
-        (),
+        "Also logged, and not shown: train_loss_step, val_loss_step and test_loss.",
     )
 
 
@@ -218,7 +219,7 @@ def test_xgboost_sets_are_told_by_their_fit(curve, order):
     ],
 )
 def test_several_runs_in_a_file(found, content, names):
-    assert [(c.name, c.restarts) for c in found(content).curves] == [(name, ()) for name in names]
+    assert [(c.name, c.restarts) for c in found(content).curves if c.leads] == [(name, ()) for name in names]
 
 
 @pytest.mark.parametrize(
@@ -266,12 +267,12 @@ def test_long_logs_read_as_short_ones_do(curve, form):
     ],
 )
 def test_objects(data):
-    (result,) = read_object(data, ModelSettings(), "Net").curves
+    result = curves_of_object(data, ModelSettings(), "Net").curves[0]
     assert (result.name, pairs(result.val)) == ("Net", [(0, 4), (1, 3), (2, 3.5)])
 
 
 def test_an_object_that_is_no_curve():
-    assert "Net: a set is not a curve" in read_object({1}, ModelSettings(), "Net").absent[0].message
+    assert "Net: a set is not a curve" in curves_of_object({1}, ModelSettings(), "Net").absent[0].message
 
 
 def test_an_infinite_step_among_attempts_is_left_out(found):

@@ -1,5 +1,6 @@
 """Names for models and sources: recognisable, relative, and free of the user's own name."""
 
+import getpass
 import os
 import re
 from collections import defaultdict
@@ -7,6 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from lcreport.core.privacy import without_host
 from lcreport.readers.headings.meaning import split_of
 
 _CURVE_WORDS = (
@@ -16,13 +18,24 @@ _CURVE_WORDS = (
 _GENERIC = re.compile(
     rf"(?:(?:{_CURVE_WORDS}|models?|outputs?|out|runs|reports?|plots|points|records|values|rows|trainer|state|"
     "evals?|info|catboost[_ ](?:info|training)|lightning|tensorboard|tb|tblogs|csv|json|events|dvclive|mlruns|"
-    r"mlflow|wandb|export|artifacts|scalars|vis_data|"
+    r"mlflow|wandb|export|artifacts|scalars|vis_data|nohup|stdout|stderr|console|monitor|evaluations|"
     r"checkpoints?|all|final|latest|sheet ?\d*|version_\d+|checkpoint-\d+)"
     r"(?:[ _.-]+|$))+|[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d.*|\W*",
     re.IGNORECASE,
 )
 _AFFIXES = re.compile(rf"^(?:(?:{_CURVE_WORDS})[ _.-]+)+|(?:[ _.-]+(?:{_CURVE_WORDS}))+$", re.IGNORECASE)
 _HOST = re.compile(r"(?<=[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d)_.*")  # torch names a run by its time and host
+
+# Folders that hold a folder for each user, on workstations and on clusters.
+_USERS = re.compile(r"\w*(?:scratch|home)\w{0,3}|users?|u|people|nobackup|lustre|gpfs", re.IGNORECASE)
+_EXTENSION = re.compile(r"\.(?:csv|tsv|jsonl?|txt|log|out|npz|xlsx|parquet|db)$|tfevents", re.IGNORECASE)
+_SEED = re.compile(
+    r"(?:(?<![a-z])(?:random[_ -]?)?seed|(?-i:(?<=[a-z])Seed))[ _=:-]?(\d{1,20})(?!\d)", re.IGNORECASE
+)
+_TIME = re.compile(
+    r"^version_\d+$|^[A-Z][a-z]{2}\d\d_[\d-]{8}$|(?:20\d\d-?\d\d-?\d\d|\d\d-\d\d-\d\d)[\dT_:.-]*|1\d{9}"
+)
+_GAPS = " _-.,"
 
 
 @lru_cache(maxsize=4096)
@@ -31,19 +44,86 @@ def is_generic(name: str) -> bool:
     return len(name) < 60 and bool(_GENERIC.fullmatch(name))
 
 
+def is_inside_run(folder: str) -> bool:
+    """A folder such as logs or checkpoint-500 is part of a run, while version_0 is a run of its own."""
+    return is_generic(folder) and not folder.startswith("version_")
+
+
 def trail(path: Path) -> tuple[str, ...]:
-    """The parts of an absolute path that lie below any home folder."""
-    home = Path(os.path.expanduser("~")).parts  # noqa: PTH111 (Path.home raises for a user without one)
-    if len(home) > 1 and path.parts[: len(home)] == home:
-        return path.parts[len(home) :]
-    parts = path.parts[1:]
-    owner = next((i + 2 for i, part in enumerate(parts[:-2][:3]) if part in ("home", "Users")), 0)
-    return parts[owner:]
+    """The parts of an absolute path that may be shown: those below any user's own folder, without hosts."""
+    return _trail(path.parts, os.path.expanduser("~"), _login())  # noqa: PTH111 (Path.home may raise)
+
+
+@lru_cache(maxsize=256)
+def _trail(parts: tuple[str, ...], home: str, login: str) -> tuple[str, ...]:
+    own = Path(home).parts
+    start = len(own) if len(own) > 1 and parts[: len(own)] == own else 1
+    for position in range(start, len(parts)):
+        # In ~/scratch/resnet, or home/net.csv, what follows is no user.
+        in_shared_area = (
+            start == 1 and _USERS.fullmatch(parts[position - 1]) and not is_generic(parts[position])
+        )
+        is_file = position == len(parts) - 1 and _EXTENSION.search(parts[position])
+        if (in_shared_area and not is_file) or (login and parts[position] == login):
+            start = position + 1 if not _USERS.fullmatch(parts[position]) else start
+    return tuple(map(without_host, parts[start:]))
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a user without a name, as in some containers
+        return ""
 
 
 def run_trail(path: Path, *, is_file: bool) -> tuple[str, ...]:
     parts = [_HOST.sub("", part) for part in trail(path)]
-    return (*parts[:-1], path.stem) if is_file else tuple(parts)
+    return (*parts[:-1], _HOST.sub("", without_host(path.stem))) if is_file else tuple(parts)
+
+
+@lru_cache(maxsize=4096)
+def without_seed(name: str) -> tuple[str, str | None]:
+    """'wide_seed3' is 'wide' and '3'."""
+    found = _SEED.search(name)
+    if not found:
+        return name, None
+    before, after = name[: found.start()].rstrip(_GAPS), name[found.end() :]
+    return (before + after if before else after.lstrip(_GAPS)).removesuffix("()"), found[1].lstrip("0") or "0"
+
+
+def trail_without_seed(parts: Sequence[str]) -> tuple[tuple[str, ...], str | None]:
+    """A path without the last seed that it names, and that seed."""
+    for position in reversed(range(len(parts))):
+        rest, seed = without_seed(parts[position])
+        if seed is not None:
+            return (*parts[:position], *filter(None, [rest]), *parts[position + 1 :]), seed
+    return tuple(parts), None
+
+
+def without_time(name: str) -> str:
+    """Runs that were started one after another get folders such as version_3 or 2027-01-04_10-15-00."""
+    return _TIME.sub("", name)
+
+
+def common_name(names: Sequence[str]) -> str:
+    """The whole words that several names start with: 'net' for net_a and net_b."""
+    if len(set(names)) == 1:
+        return names[0]
+    start = os.path.commonprefix(list(names))  # noqa: RUF071 (these are names, not paths)
+    if not all(re.match(r"\d|[\W_]|$", name[len(start) :]) for name in names):
+        start = re.sub(r"[^\W_]*$", "", start)
+    start = start.rstrip(_GAPS + "0123456789")
+    return "" if start.lower() in ("run", "exp", "trial", "version", "train") else start
+
+
+def common_trail(trails: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    """The path that several runs share."""
+    shared: list[str] = []
+    for parts in zip(*trails, strict=False):
+        if len(set(parts)) > 1:
+            return (*shared, *filter(None, [common_name(parts)]))
+        shared.append(parts[0])
+    return tuple(shared)
 
 
 def model_name(parts: Sequence[str], *, is_file: bool) -> str:
@@ -79,7 +159,7 @@ def told_apart(trails: Sequence[Sequence[str]]) -> list[str]:
 
 def source_names(paths: Sequence[Path], shortest: Sequence[str]) -> list[str]:
     """Put parent folders before the names that clash, only as far as needed."""
-    names = list(shortest)
+    names = list(map(without_host, shortest))
     while True:
         owners = defaultdict(list)
         for index, name in enumerate(names):

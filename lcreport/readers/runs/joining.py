@@ -1,53 +1,23 @@
-"""Put runs together across files: join their parts and name them."""
+"""Put a run together from its parts, and take apart the runs that share a log."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from dataclasses import replace as changed
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from lcreport.core.kinds import MeasuredCurve
-from lcreport.core.metrics import identify
-from lcreport.core.training import IterationCurve
-from lcreport.readers.files import names
-from lcreport.readers.headings.meaning import FORCED, split_of
+from lcreport.readers.found import Origin
+from lcreport.readers.headings.meaning import FORCED, heading, split_of, words_of
 from lcreport.readers.headings.vocabulary import Split
 from lcreport.readers.phrases import joined_name
 from lcreport.readers.runs.logs import Log, Tag
 from lcreport.readers.runs.steps import Track
-
-
-@dataclass
-class Origin:
-    """Where a log or a curve came from."""
-
-    position: int  # in the input
-    sources: list[str]
-    format: str
-    place: Path | None  # the file, or the folder that holds the run's files
-    is_file: bool
-    searching: bool
-    detail: str = ""  # what tells it from others of the same place
-    suffix: str = ""  # always part of its name
-    fallback: str = "Model"  # its name where there is no place
-    trail: tuple[str, ...] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.trail = names.run_trail(self.place, is_file=self.is_file) if self.place else (self.fallback,)
-
-    @property
-    def folder(self) -> Path | None:
-        return self.place and (self.place.parent if self.is_file else self.place)
-
-    @property
-    def name(self) -> str:
-        return names.model_name(self.trail, is_file=self.is_file) if self.place else self.fallback
-
+from lcreport.readers.tables.table import StatedFacts
 
 Part: TypeAlias = tuple[Log, Origin]
 
@@ -59,7 +29,8 @@ def joined(logs: list[Part]) -> list[Part]:
     for log, origin in logs:
         run = _run_key(log, origin, origin.place)
         # Timed records of one tag continue each other. Two untimed lists of it are two runs.
-        tags = [] if log.timed else [(run, tag.label, log.facts.split, log.facts.metric) for tag in log.tags]
+        scores = [] if log.timed else [tag.label for tag in log.tags if tag.heading.role != "step"]
+        tags = [(run, label, log.facts.split, log.facts.metric) for label in scores]
         number = max((logged[tag] for tag in tags), default=0)
         logged.update(dict.fromkeys(tags, number + 1))
         together[run, number].append((log, origin))
@@ -72,7 +43,7 @@ def joined(logs: list[Part]) -> list[Part]:
 
 
 def _run_key(log: Log, origin: Origin, place: Path | None) -> object:
-    return place, origin.format, log.facts.name, log.identity, log.suffix
+    return place, origin.format, log.facts.name, log.identity, log.suffix, log.seed, log.segment
 
 
 def _half(origin: Origin) -> tuple[Split | None, Path | None]:
@@ -93,16 +64,20 @@ def _half(origin: Origin) -> tuple[Split | None, Path | None]:
 
 
 def _join_halves(parts: list[Part]) -> Iterator[Part]:
+    if len(parts) == 1:
+        yield parts[0]
+        return
     splits = [_half(origin)[0] for _, origin in parts]
     # runs/train and runs/test may be two whole runs, each with both sides of its own.
     foreign = any(
         tag.heading.split
         and (tag.heading.split == "train") != (split == "train")
+        and tag.heading.role == "measure"
         and tag.heading.rank != FORCED
         for (log, _), split in zip(parts, splits, strict=True)
         for tag in log.tags
     )
-    if foreign or "train" not in splits or not 2 <= len(set(splits)) == len(splits):
+    if foreign or "train" not in splits or len(set(splits)) < len(splits):
         yield from parts
         return
     place = _half(parts[0][1])[1]
@@ -117,6 +92,8 @@ def _join_halves(parts: list[Part]) -> Iterator[Part]:
 def sided(log: Log) -> list[Tag]:
     """The tags, with the split and metric that the log's surroundings give them."""
     split = split_of(log.facts.split)
+    if not split and not log.facts.metric:
+        return log.tags
     tags = []
     for tag in log.tags:
         meaning = replace(tag.heading, split=tag.heading.split or split)
@@ -131,15 +108,25 @@ def _join(parts: list[Part]) -> Part:
             # Row numbers say nothing about the order of writing across files.
             timed = tag if log.timed else changed(tag, track=Track(tag.track.x, tag.track.y))
             pieces[tag.label, tag.heading].append(timed)
-    first, origin = parts[0]
-    notes = tuple(dict.fromkeys(note for log, _ in parts for note in log.notes))
-    sources = list(dict.fromkeys(source for _, part in parts for source in part.sources))
-    facts = replace(first.facts, split="", metric="" if first.facts.split else first.facts.metric)
-    searching = all(part.searching for _, part in parts)
-    tags = [_in_time_order(same) for same in pieces.values()]
-    return changed(first, tags=tags, facts=facts, notes=notes), changed(
-        origin, sources=sources, searching=searching
+    logs = [log for log, _ in parts]
+    whole = changed(
+        logs[0],
+        tags=[_in_time_order(same) for same in pieces.values()],
+        facts=_all_facts(logs),
+        notes=tuple(dict.fromkeys(note for log in logs for note in log.notes)),
+        directions={label: higher for log in logs for label, higher in log.directions.items()},
+        unread=tuple(label for log in logs for label in log.unread),
     )
+    sources = tuple(dict.fromkeys(source for _, part in parts for source in part.sources))
+    return whole, changed(parts[0][1], sources=sources, searching=all(part.searching for _, part in parts))
+
+
+def _all_facts(logs: list[Log]) -> StatedFacts:
+    """Each fact from the first part that states it. The parts' own splits are in their tags by now."""
+    first, blank = logs[0].facts, asdict(StatedFacts())
+    stated = {k: v for log in reversed(logs) for k, v in asdict(log.facts).items() if v != blank[k]}
+    stated["hyperparameters"] = {k: v for log in logs for k, v in log.facts.hyperparameters.items()}
+    return replace(StatedFacts(**stated), split="", metric="" if first.split else first.metric)
 
 
 def _in_time_order(tags: list[Tag]) -> Tag:
@@ -151,21 +138,34 @@ def _in_time_order(tags: list[Tag]) -> Tag:
     return changed(tags[0], track=whole[np.argsort(np.concatenate(clocks), kind="stable")])
 
 
-def named(curves: list[tuple[MeasuredCurve, Origin]]) -> list[MeasuredCurve]:
-    """Name each curve's model, so that only curves of one model share a name."""
-    titles = [joined_name(curve.name or origin.name, origin.suffix) for curve, origin in curves]
-    clashes = defaultdict(list)
-    for index, (curve, _) in enumerate(curves):
-        metric = "" if isinstance(curve, IterationCurve) else identify(curve.metric).name
-        clashes[titles[index], type(curve), metric, getattr(curve, "parameter", "")].append(index)
-    for (title, *_), members in clashes.items():
-        if len(members) > 1:
-            origins = [curves[index][1] for index in members]
-            marks = names.told_apart([(*origin.trail, origin.detail) for origin in origins])
-            longer = [f"{title} ({mark})" if mark not in ("", title) else title for mark in marks]
-            for index, name in zip(members, names.numbered(longer), strict=True):
-                titles[index] = name
+def side_by_side(log: Log) -> list[Log]:
+    """The runs in one log's tags: val_loss_fold1 and val_loss_fold2, or vgg_val_loss and resnet_val_loss."""
+    runs: dict[tuple[str, str | None], list[Tag]] = defaultdict(list)
+    shared = []
+    for tag in log.tags:
+        model, number = _prefix(tag.label), tag.heading.fold
+        if number is not None:
+            runs[("", str(number)) if "seed" in tag.label.lower() else (f"fold {number}", log.seed)].append(
+                tag
+            )
+        elif model and tag.heading.name.startswith(model):
+            metric = tag.heading.name.removeprefix(model).lstrip("_")
+            runs[model, log.seed].append(changed(tag, heading=replace(tag.heading, name=metric)))
+        elif tag.heading.role == "measure":
+            return [log]
+        else:
+            shared.append(tag)
+    if len(runs) < 2:
+        return [log]
     return [
-        replace(curve, name=names.printable(title), sources=tuple(origin.sources))
-        for (curve, origin), title in zip(curves, titles, strict=True)
+        changed(log, tags=tags + shared, suffix=joined_name(log.suffix, name), seed=seed)
+        for (name, seed), tags in runs.items()
     ]
+
+
+@lru_cache(maxsize=4096)
+def _prefix(label: str) -> str:
+    """The unknown words before a label's split: vgg in vgg_val_loss."""
+    words = words_of(label)
+    model = "_".join(words[: next((position for position, word in enumerate(words) if split_of(word)), 0)])
+    return model if model and heading(model).role == "unknown" else ""

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from lcreport.base import limits
 from lcreport.base.english import counted
 from lcreport.core.curves import Note
-from lcreport.core.training import IterationCurve
 from lcreport.core.values import Floats, Series
 from lcreport.readers.found import Unreadable
 from lcreport.readers.phrases import figure, listed
@@ -31,81 +30,48 @@ class Track:
 
     def falls(self) -> NDArray[np.intp]:
         """The positions at which the step goes back."""
-        return np.flatnonzero(self.x[1:] < self.x[:-1]) + 1
+        return (self.x[1:] < self.x[:-1]).nonzero()[0] + 1
+
+    def rises(self) -> bool:
+        return bool((self.x[1:] > self.x[:-1]).all())
 
 
-def over_steps(
-    train: Track | None, val: Track | None, notes: list[Note], *, x_name: str, **about: Any
-) -> IterationCurve:
-    notes = list(notes)
-    if train and val:
-        val = _without_closing_check(train, val, x_name, notes)
-    train, val = _usable(train, x_name, notes), _usable(val, x_name, notes)
-    if train and val and not np.isfinite(val.y).any() and np.isfinite(train.y).any():
-        val = None
-    lead = train or val
-    restarts = tuple(np.unique(lead.x[lead.falls()]).tolist()) if lead else ()
-    kept = [side and _last_attempt(side, lead) for side in (train, val)]
-    dropped = [len(side) - len(rest or ()) for side, rest in zip((train, val), kept, strict=True) if side]
-    if any(dropped) and (resumed := lead if restarts else val):
-        notes.append(_restart_note(resumed, max(dropped), x_name))
-    train_series, val_series = (_series(side, x_name, notes) if side else None for side in kept)
-    return IterationCurve(
-        x_name=x_name,
-        train=train_series,
-        val=val_series,
-        restarts=restarts,
-        notes=tuple({note.code: note for note in notes}.values()),
-        **about,
-    )
-
-
-def attempts(train: Track | None, val: Track | None) -> list[tuple[Track | None, Track | None]]:
-    """Cut a run at each restart."""
-    lead = train or val
-    if lead is None or _is_shuffled(lead) or not len(cuts := lead.falls()):
-        return [(train, val)]
-    if len(cuts) >= limits.MODELS:
-        raise Unreadable(f"{len(cuts) + 1:,} attempts is over the limit. Leave out --keep-attempts.")
-
-    def pieces(side: Track | None) -> list[Track | None]:
-        if side is None:
-            return [None] * (len(cuts) + 1)
-        own = side.falls()
-        if len(own) != len(cuts) and side.clock is not None and lead.clock is not None:
-            own = np.searchsorted(side.clock, lead.clock[cuts])
-        edges = [0, *own[: len(cuts)], *[len(side)] * (1 + max(len(cuts) - len(own), 0))]
-        return [side[edges[i] : edges[i + 1]] or None for i in range(len(cuts) + 1)]
-
-    return list(zip(pieces(train), pieces(val), strict=True))
-
-
-def _usable(track: Track | None, x_name: str, notes: list[Note]) -> Track | None:
-    if not track:
-        return None
+def placed(track: Track, x_name: str, notes: list[Note]) -> Track:
+    """Only the values that have a step, with NaN for each that is not finite."""
     if len(track) > limits.STEPS:
         raise Unreadable(f"{len(track):,} steps is over the limit of {limits.STEPS:,}. Log less often.")
-    placed = np.abs(track.x) <= limits.MAGNITUDE
-    if not placed.all():
-        text = f"Left out, as the {x_name} is missing: {counted(int((~placed).sum()), 'value')}."
+    has_step = np.abs(track.x) <= limits.MAGNITUDE
+    if not has_step.all():
+        text = f"Left out, as the {x_name} is missing: {counted(int((~has_step).sum()), 'value')}."
         notes.append(Note("step_missing", text))
-        track = track[placed]
+        track = track[has_step]
     y = np.where(np.abs(track.y) <= limits.MAGNITUDE, track.y, np.nan)
     if _is_shuffled(track):
         return Track(track.x, y)[np.argsort(track.x)]
-    return Track(track.x, y, track.clock) or None
+    return Track(track.x, y, track.clock)
 
 
 def _is_shuffled(track: Track) -> bool:
     """Rows sorted by something else: steps go back, yet none is done again."""
-    falls = len(track.falls())
-    if not falls or not (np.abs(track.x) <= limits.MAGNITUDE).all():
+    falls = track.falls()
+    if not len(falls) or (falls[0] == len(track) - 1 > 1 and track.x[-1] == 0):  # a closing value
         return False
     gaps = np.diff(np.sort(track.x))
-    return bool(gaps.min() > 0 and (falls > len(track) / 4 or np.allclose(gaps, gaps[0])))
+    return bool(gaps.min() > 0 and (len(falls) > len(track) / 4 or np.allclose(gaps, gaps[0])))
 
 
-def _without_closing_check(train: Track, val: Track, x_name: str, notes: list[Note]) -> Track:
+def attempts(track: Track, main: Track) -> list[Track]:
+    """A track's part in each attempt, cut where the run's main track goes back."""
+    cuts, own = main.falls(), track.falls()
+    if len(cuts) >= limits.MODELS:
+        raise Unreadable(f"{len(cuts) + 1:,} attempts is over the limit. Leave out --keep-attempts.")
+    if len(own) != len(cuts) and track.clock is not None and main.clock is not None:
+        own = np.searchsorted(track.clock, main.clock[cuts])
+    edges = [0, *own[: len(cuts)], *[len(track)] * (1 + max(len(cuts) - len(own), 0))]
+    return [track[edges[i] : edges[i + 1]] for i in range(len(cuts) + 1)]
+
+
+def without_closing_check(train: Track, val: Track, x_name: str, notes: list[Note]) -> Track:
     """A separate evaluation after training is often of the best checkpoint, and is no part of the curve."""
     end = len(val) if len(train.falls()) else _end_of_training(train, val)
     if end < len(val) and (val.x[-1] < val.x[end - 1] or (val.y[end:] != val.y[end - 1]).any()):
@@ -116,29 +82,29 @@ def _without_closing_check(train: Track, val: Track, x_name: str, notes: list[No
 
 def _end_of_training(train: Track, val: Track) -> int:
     """How many of the validation values were logged during training."""
-    gaps = np.diff(val.x)
+    gaps = val.x[1:] - val.x[:-1]
     if (gaps > 0).all():
         # Lightning's validate() logs one step after the last.
-        one_later = len(gaps) > 1 and gaps[-1] == 1 < gaps[:-1].min() and val.x[-1] > train.x[-1]
+        one_later = len(gaps) > 1 and val.x[-1] > train.x[-1] and gaps[-1] == 1 < gaps[:-1].min()
         return len(val) - 1 if one_later else len(val)
     end = int((gaps > 0).argmin()) + 1
     goes_back = end == len(val) - 1 and gaps[-1] < 0
-    repeats_last = end > 1 and not gaps[end - 1 :].any() and (np.diff(train.x) > 0).all()
+    repeats_last = end > 1 and not gaps[end - 1 :].any() and train.rises()
     return end if goes_back or repeats_last else len(val)
 
 
-def _last_attempt(track: Track, lead: Track | None) -> Track:
+def last_attempt(track: Track, main: Track) -> Track:
     """Drop each point whose step a later restart went back to, or before."""
     cuts = track.falls()
     if len(cuts):
         track = track[track.x < _lowest_later(np.arange(len(track)), cuts, track.x[cuts])]
     # The run may have stopped again before this series was next logged.
-    if lead and lead.clock is not None and track.clock is not None and len(cuts := lead.falls()):
-        track = track[track.x < _lowest_later(track.clock, lead.clock[cuts], lead.x[cuts])]
+    if main.clock is not None and track.clock is not None and len(cuts := main.falls()):
+        track = track[track.x < _lowest_later(track.clock, main.clock[cuts], main.x[cuts])]
     return track
 
 
-def _restart_note(track: Track, abandoned: int, x_name: str) -> Note:
+def restart_note(track: Track, abandoned: int, x_name: str) -> Note:
     cuts = track.falls()
     return Note(
         "restarted",
@@ -153,10 +119,10 @@ def _lowest_later(times: NDArray[Any], restart_times: NDArray[Any], restart_step
     return lowest[np.searchsorted(restart_times, times, side="right")]
 
 
-def _series(track: Track, x_name: str, notes: list[Note]) -> Series:
-    starts = np.flatnonzero(np.append(True, track.x[1:] > track.x[:-1]))
-    if len(starts) == len(track):
+def one_per_step(track: Track, x_name: str, notes: list[Note]) -> Series:
+    if track.rises():
         return Series(np.ascontiguousarray(track.x), track.y)
+    starts = np.flatnonzero(np.append(True, track.x[1:] > track.x[:-1]))
     counts = np.diff(starts, append=len(track))
     last = track.y[starts + counts - 1]
     if np.array_equal(np.repeat(last, counts), track.y, equal_nan=True):
