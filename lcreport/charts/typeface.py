@@ -1,29 +1,27 @@
 """How much room text takes."""
 
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lcreport.wording.text import one_line, shortened
+
+if TYPE_CHECKING:
+    from PIL.ImageFont import FreeTypeFont
 
 FAMILY = "Source Sans 3"
 SIZE = 12  # 8.3 pt at the size at which charts are printed
 ASCENT, DESCENT = 9.5, 3.0
 SCREEN_ALLOWANCE = 1.17  # a browser's own sans-serif is wider than ours
 
-# Advance widths of Source Sans 3 in thousandths of an em, in groups.
-_GROUPS = {
-    250: " .,:;'|ijlI!",
-    325: "()[]-/frt²",
-    430: "cszJ",
-    497: "0123456789+−±×=aekvxyEFL_",
-    830: "mwMW%…@",
-}
-_WIDTHS = {character: width for width, group in _GROUPS.items() for character in group}
+_EM = 1000  # the font's own units
 
 
 @lru_cache(maxsize=4096)
 def printed_width(text: str) -> float:
-    return sum(_WIDTHS.get(character) or _other_width(character) for character in text) * SIZE / 1000
+    return sum(map(_advance, text)) * SIZE / _EM
 
 
 def room_for(text: str) -> float:
@@ -39,7 +37,16 @@ def fitted(text: str, room: float) -> str:
     return shortened(text, max(most, 3))
 
 
-def _other_width(character: str) -> int:
-    if unicodedata.east_asian_width(character) in "WF":
-        return 1000
-    return 640 if character.isupper() else 550
+@lru_cache(maxsize=4096)
+def _advance(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":  # set in another font, a full em wide
+        return _EM
+    return _font().getlength(character)
+
+
+@cache
+def _font() -> "FreeTypeFont":
+    from PIL import ImageFont
+
+    path = Path(import_module("lcreport.templates").__path__[0], "fonts", "SourceSans3-Regular.ttf")
+    return ImageFont.FreeTypeFont(path, _EM, layout_engine=ImageFont.Layout.BASIC)
