@@ -5,7 +5,6 @@ import json
 import math
 import os
 import sqlite3
-import struct
 import tempfile
 import warnings
 from contextlib import closing
@@ -17,6 +16,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 from lcreport.core import codec
 from lcreport.core.settings import ModelSettings
@@ -134,7 +134,9 @@ def samples():
     frame.to_parquet(files["a.parquet"])
     event = Event(wall_time=1, step=1)
     event.summary.value.add(tag="loss", simple_value=1)
-    record = event.SerializeToString()
+    events = io.BytesIO()
+    for _ in range(3):
+        RecordWriter(events).write(event.SerializeToString())
     with closing(sqlite3.connect(":memory:")) as database:
         database.executescript("""
             PRAGMA page_size = 512;
@@ -150,7 +152,7 @@ def samples():
     return {name: file.getvalue() for name, file in files.items()} | {
         "a.csv": ("A title\n" + frame.to_csv(quoting=1)).encode(),
         "b.csv": frame.to_csv(sep=";", decimal=",").encode("utf-16"),
-        "events.out.tfevents.1": (struct.pack("<QI", len(record), 0) + record + bytes(4)) * 3,
+        "events.out.tfevents.1": events.getvalue(),
         "mlflow.db": stored,
         f"{'a' * 32}/metrics/loss": b"1700000000001 2.5 0\n1700000000002 1.5 1\n",
         "catboost_training.json": json.dumps({"meta": meta, "iterations": rounds}).encode(),

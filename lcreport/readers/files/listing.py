@@ -17,6 +17,7 @@ class ListedFile:
     name: str
     searched: bool = False  # it was come across in a folder
     passed: str | None = None  # why it is not opened
+    fault: str | None = None  # why it cannot be searched, which is an error
 
 
 def absolute(path: Path) -> Path:
@@ -42,11 +43,10 @@ def list_inputs(paths: Sequence[Path], root: Path | None) -> list[ListedFile]:
         elif not is_folder(path):
             inputs[os.path.realpath(path)] = ListedFile(path, base_name(path))
         else:
-            for file, reason in walk(path, seen):
+            for file, passed, fault in walk(path, seen):
                 name = file.relative_to(path).as_posix() if file != path else base_name(path)
-                inputs.setdefault(
-                    f"{file}/" if reason else os.path.realpath(file), ListedFile(file, name, True, reason)
-                )
+                key = f"{file}/" if passed or fault else os.path.realpath(file)
+                inputs.setdefault(key, ListedFile(file, name, True, passed, fault))
     files = {item.path: item for item in inputs.values() if item.path}
     base = root and absolute(root)
     short = [

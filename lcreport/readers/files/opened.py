@@ -1,18 +1,20 @@
 """One input file, read only as far as needed."""
 
+import codecs
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import webencodings
+
 from lcreport.base import limits
 from lcreport.core.curves import Note
-from lcreport.readers.found import NoCurve, SourceFile, Unreadable
+from lcreport.readers.found import SourceFile, Unreadable
 from lcreport.readers.request import Request
 
 HEAD_BYTES = 2**17
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 CUT_SHORT = Note(
     "cut_short", "The log ends mid-record, as one still being written does. It is read up to there."
 )
@@ -59,10 +61,8 @@ class OpenFile:
         """The text of the first lines."""
         if not self.is_long:
             return decode(self.head)
-        end = self.head.rfind(b"\n") + 1 or HEAD_BYTES
-        return decode(
-            self.head[: end + (self.head[end : end + 1] == b"\0")]
-        )  # UTF-16 ends a line in two bytes
+        text = decode(self.head)
+        return text[: text.rfind("\n") + 1] or text
 
     def text(self) -> str:
         """All the text. The bytes are hashed and let go, so that a long log is held only once."""
@@ -81,13 +81,16 @@ class OpenFile:
 
 
 def decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    """UTF-8, or UTF-16 under its byte order mark. A byte that does not fit is read as Windows-1252."""
+    return str(webencodings.decode(data, "utf-8", errors="lcreport.windows-1252")[0])
 
-    # Figures look like noise to its judge of prose, so the likeliest encoding that fits wins, whatever its score.
-    fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=1e3, preemptive_behaviour=False)
-    if not fits:
-        raise NoCurve("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV or JSON.")
-    return str(min(fits, key=lambda fit: ENCODINGS.index(fit.encoding)))
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("lcreport.windows-1252", _as_windows_1252)
 
 
 def check_unpacked(size: int) -> None:

@@ -12,7 +12,8 @@ from lcreport.readers.found import Unreadable
 from lcreport.readers.headings.meaning import heading
 from lcreport.readers.runs.logs import Log, Tag
 from lcreport.readers.runs.steps import Track
-from lcreport.readers.tables.table import Table, from_records
+from lcreport.readers.tables.records import table_of
+from lcreport.readers.tables.table import StatedFacts
 
 
 class _Metric(msgspec.Struct):
@@ -24,6 +25,7 @@ class _Meta(msgspec.Struct):
     learn_metrics: list[_Metric] = []
     test_metrics: list[_Metric] = []
     test_sets: list[str] = []
+    iteration_count: int = 0
 
 
 class _Training(msgspec.Struct):
@@ -40,8 +42,8 @@ def log_of(data: Any) -> Log:
         training = msgspec.convert(data, _Training)
     except msgspec.ValidationError as error:
         raise Unreadable(f"it is not as CatBoost writes it ({error}). Use its .tsv files.") from None
-    meta, log = training.meta, Log([])
-    table = Table(from_records([training.iterations]))
+    meta, log = training.meta, Log([], _facts(training.meta))
+    table = table_of([training.iterations])
     # Of several evaluation sets, CatBoost picks its best iteration by the last.
     sets = [("learn", meta.learn_metrics), *((name, meta.test_metrics) for name in meta.test_sets[-1:])]
     if len(meta.test_sets) > 1:
@@ -62,3 +64,14 @@ def log_of(data: Any) -> Log:
             if metric.best_value in ("Min", "Max"):
                 log.directions[label] = metric.best_value == "Max"
     return log
+
+
+def _facts(meta: _Meta) -> StatedFacts:
+    """The first test metric is the `eval_metric`, by which CatBoost keeps its best iteration."""
+    return StatedFacts(
+        budget=float(meta.iteration_count - 1) if 0 < meta.iteration_count < 2**53 else None,
+        checkpoint_metric=f"{meta.test_sets[-1]}/{meta.test_metrics[0].name}"
+        if meta.test_sets and meta.test_metrics
+        else "",
+        learner="trees",
+    )

@@ -2,12 +2,14 @@
 
 import csv
 import io
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
+from typing import Any
 
-import numpy as np
-
+from lcreport.core.curves import Note
 from lcreport.readers.files.opened import CUT_SHORT, OpenFile, batches
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings.meaning import is_hyperparameter
@@ -15,6 +17,7 @@ from lcreport.readers.tables import cells, grid
 from lcreport.readers.tables.table import Column, Table, stacked
 
 DELIMITERS = ",\t;| "
+_BLOCK = 512  # rows: few enough to stay in the processor's cache
 
 
 def parse(source: OpenFile) -> Iterator[Table]:
@@ -28,12 +31,14 @@ def parse(source: OpenFile) -> Iterator[Table]:
     text = source.text()
     is_log = not roles & {"size", "param"} or "step" in roles
     cut = is_log and _is_cut(text, delimiter, len(header))
-    end, notes = (text.rfind("\n") + 1, (CUT_SHORT,)) if cut else (len(text), ())
-    plain = source.is_long and is_log and position == 0
-    if plain and (columns := _read_quickly(text, end, delimiter, header, first_rows[1:], source)):
+    notes: tuple[Note, ...] = ()
+    if cut:
+        text, notes = text[: text.rfind("\n") + 1], (CUT_SHORT,)
+    is_plain = source.is_long and is_log and score > 0 and position == 0
+    if is_plain and (columns := _regular_columns(text, delimiter, header, first_rows[1:-1])):
         yield Table(columns, notes=notes)
         return
-    rows, lines = _rows(text[:end], delimiter)
+    rows, lines = _numbered_rows(text, delimiter)
     for table in grid.tables(rows, lines, "," if delimiter == ";" else None):
         yield replace(table, notes=(*table.notes, *notes))
 
@@ -49,7 +54,8 @@ def _may_hold_curve(source: OpenFile, header: list[str], rows: list[grid.Row]) -
     sided = any(
         meaning.split or "loss" in meaning.name.lower() for meaning in meanings if meaning.role == "measure"
     )
-    return sided or (has_axis and "measure" in roles)
+    is_one_series = "step" in roles and len(header) <= 3  # as trackers keep a learning rate
+    return sided or is_one_series or (has_axis and "measure" in roles)
 
 
 def _sniff(opening: str) -> tuple[str, list[grid.Row]]:
@@ -59,7 +65,7 @@ def _sniff(opening: str) -> tuple[str, list[grid.Row]]:
     for delimiter in DELIMITERS:
         if (delimiter not in sample and delimiter != ",") or (delimiter == " " and best[0] >= 2):
             continue
-        rows = _rows(sample, delimiter)[0]
+        rows = _numbered_rows(sample, delimiter)[0]
         score, position = grid.find_header(rows)
         # A sentence splits into known words too, but the rows under it do not split alike.
         below = rows[position + 1 :]
@@ -67,19 +73,27 @@ def _sniff(opening: str) -> tuple[str, list[grid.Row]]:
             continue
         if len(below) > 1 and not any(cells.is_number(cell) for row in below for cell in row[:200]):
             score = min(score, 1)
+        if not score and rows and all(cells.is_number(cell) for cell in rows[0][:200]):
+            score = 0.5  # plain numbers without a header count for more than a header of unknown words
         if score > best[0]:
             best = score, delimiter, rows
     return best[1], best[2]
 
 
-def _rows(text: str, delimiter: str) -> tuple[list[grid.Row], list[int]]:
-    """The rows, and the line on which each ends."""
-    rows: list[grid.Row]
+def _reader(text: str, delimiter: str) -> Any:
+    """The rows. Columns that are lined up with spaces may also be set apart by tabs, and headed by '#'."""
+    lines: Iterator[str] = chain.from_iterable(io.StringIO(batch, newline="") for batch in batches(text))
     if delimiter == " ":
-        rows = [line.removeprefix("#").split() for line in text.splitlines()]
-        return rows, list(range(1, len(rows) + 1))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    rows, lines = [], []
+        lines = (line.removeprefix("#").replace("\t", " ").strip() for line in lines)
+        return csv.reader(lines, delimiter=" ", skipinitialspace=True, quoting=csv.QUOTE_NONE)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _numbered_rows(text: str, delimiter: str) -> tuple[list[grid.Row], list[int]]:
+    """The rows, and the line on which each ends."""
+    reader = _reader(text, delimiter)
+    rows: list[grid.Row] = []
+    lines = []
     try:
         for row in reader:
             rows.append(row)
@@ -118,61 +132,41 @@ def _decimals(cell: str) -> int:
     return len(cell.replace(",", ".").partition(".")[2])
 
 
-def _read_quickly(
-    text: str, end: int, delimiter: str, header: list[str], sample: list[grid.Row], source: OpenFile
+def _regular_columns(
+    text: str, delimiter: str, header: list[str], sample: list[grid.Row]
 ) -> dict[str, Column] | None:
-    """A long, regular log through numpy's parser. None if it needs the careful reader."""
-    wanted = [
-        i for i, name in enumerate(header) if source.request.heading(name).role not in ("aside", "fit_time")
-    ]
-    sample = [row for row in sample[:-1] if len(row) == len(header)]
-    labels = [i for i in wanted if any(cells.number(row[i]) is None for row in sample)]
-    figures = [i for i in wanted if i not in labels]
-    if not sample or not figures or any("," in cell for row in sample for cell in row if delimiter == ","):
-        return None
-    shared: dict[str, str] = {}
+    """A long log's columns, turned into numbers a block at a time, so that its cells are never all in memory.
 
-    def block(batch: str) -> dict[str, Column]:
-        columns: dict[str, Column] = {}
-        options = {"delimiter": delimiter.strip() or None, "quotechar": '"', "comments": None, "ndmin": 2}
-        lines = [line for line in batch.splitlines() if line] if labels else []
-        if labels:
-            words = np.loadtxt(lines, dtype=object, usecols=labels, **options)  # type: ignore[call-overload]
-            for i, column in zip(labels, words.T.tolist(), strict=True):
-                columns[header[i]] = [shared.setdefault(word, word) for word in column]
-        marked = _marked(batch, delimiter).splitlines()
-        if '"' not in batch and delimiter != " " and batch.count(delimiter) > (len(header) - 1) * len(marked):
-            raise ValueError("a row has too many cells")
-        values = np.loadtxt(marked, usecols=figures, **options)  # type: ignore[call-overload]
-        return columns | {header[i]: column for i, column in zip(figures, values.T, strict=True)}
+    None if it holds anything but a header and full rows, which `grid` then has to make sense of.
+    """
+    sample = [row for row in sample if len(row) == len(header)]
+    is_label = [any(cells.number(cell) is None for cell in column) for column in zip(*sample, strict=True)]
+    mark = cells.decimal_mark(cells.joined(list(chain.from_iterable(sample))))
+    if all(is_label) or (mark is None and delimiter == ";"):
+        return None
+
+    def converted(column: tuple[str, ...]) -> Column:
+        if mark != ",":
+            with suppress(ValueError):
+                return cells.plain_numbers(column)
+        return cells.numbers(column, lambda: mark)
+
+    def blocks() -> Iterator[dict[str, Column]]:
+        reader = _reader(text, delimiter)
+        headings = next(reader)
+        while rows := list(islice(reader, _BLOCK)):
+            if [] in rows or headings in rows:
+                rows = [row for row in rows if row and row != headings]
+            if rows:
+                columns = zip(header, is_label, zip(*rows, strict=True), strict=True)
+                yield {
+                    name: list(map(sys.intern, column)) if labels else converted(column)
+                    for name, labels, column in columns
+                }
 
     try:
-        columns = stacked(block(batch) for batch in _body(text, end) if batch.strip())
-    except ValueError:
+        return stacked(blocks())
+    except Unreadable:
+        raise
+    except (ValueError, csv.Error):
         return None
-    return {name: columns[name] for name in header if name in columns}
-
-
-def _body(text: str, end: int) -> Iterator[str]:
-    """The batches between the header and `end`, without repeats of the header."""
-    position = text.find("\n") + 1
-    header = text[:position]
-    for batch in batches(text, position):
-        yield batch[: max(end - position, 0)].replace("\n" + header, "\n")
-        position += len(batch)
-
-
-def _marked(batch: str, delimiter: str) -> str:
-    """Spell blanks as nan and logged NaN as inf, the convention of `cells`."""
-    if "n" in batch or "N" in batch:
-        batch = batch.replace("nan", "inf").replace("NaN", "inf").replace("NAN", "inf").replace("NA", "nan")
-    if delimiter == " ":
-        return batch
-    if delimiter != "," and "," in batch and cells.decimal_mark(batch[:9999].replace(delimiter, "\n")) == ",":
-        if "." in batch:
-            raise ValueError("both marks are in use")
-        batch = batch.replace(",", ".")
-    batch = "\n" + batch.replace("\r", "").replace('""', "").rstrip("\n") + "\n"
-    for left, right in ((delimiter, delimiter), (delimiter, delimiter), ("\n", delimiter), (delimiter, "\n")):
-        batch = batch.replace(left + right, f"{left}nan{right}")
-    return batch[1:]

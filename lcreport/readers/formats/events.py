@@ -1,78 +1,198 @@
 """TensorBoard event files."""
 
+import os
+import re
 import struct
 from array import array
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from lcreport.base.english import counted
 from lcreport.base.errors import missing_extra
+from lcreport.core.curves import Note
 from lcreport.readers.files.opened import CUT_SHORT, OpenFile
 from lcreport.readers.found import NoCurve, Unreadable
+from lcreport.readers.headings.meaning import heading
+from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.runs.logs import Log, Tag
 from lcreport.readers.runs.steps import Track
+from lcreport.readers.tables.table import StatedFacts
 
-_LENGTH = struct.Struct("<Q")
+# A record is its length, the length's checksum, an Event, and the Event's checksum.
+_HEADER = struct.Struct("<QI")
+_CHECKSUM = struct.Struct("<I")
+_TENSOR_LAYOUTS = {(1, 4): "<f", (2, 8): "<d"}  # by type and size: DT_FLOAT and DT_DOUBLE
+_LIGHTNING_PLACEHOLDER = "hp_metric"
 
 
 def parse(source: OpenFile) -> Iterator[Log]:
-    scalars, whole = _scalars(source.data)
-    if not scalars:
-        raise NoCurve("it holds no scalars. Give the run's folder.")
-    folder = source.path and source.path.parent
-    labels = {tag: tag for tag in scalars}
-    # add_scalars("Loss", {"val": ...}) writes the tag Loss into a folder Loss_val.
-    if folder and len(scalars) == 1 and folder.name.startswith(next(iter(scalars)).replace("/", "_") + "_"):
-        labels, folder = dict.fromkeys(scalars, folder.name), folder.parent
+    contents = _Contents()
+    try:
+        contents.read(source.data)
+    except ImportError:
+        raise Unreadable(missing_extra("reading event files", "tensorboard")) from None
+    contents.drop_hparams_scores()
+    if not contents.scalars and not contents.hyperparameters:
+        raise NoCurve("it holds no scalars. Give the folder that holds all of the run's event files.")
+    run, labels = source.path and source.path.parent, {tag: tag for tag in contents.scalars}
+    if run and not labels and contents.hparams_ended and _is_hparams_folder(run):
+        run = run.parent
+    elif run and len(labels) == 1:
+        (tag,) = labels
+        run, labels[tag] = _run_and_label(run, tag)
     tags = []
-    for tag, values in scalars.items():
+    for tag, values in contents.scalars.items():
         clock, x, y = np.frombuffer(values).reshape(-1, 3).T
         x_name = "epoch" if tag.startswith("epoch_") else "step"
         tags.append(Tag(labels[tag], source.request.heading(labels[tag]), Track(x, y, clock), x_name))
-    yield Log(tags, notes=() if whole else (CUT_SHORT,), run=folder, timed=True)
+    facts = StatedFacts(hyperparameters=contents.hyperparameters)
+    yield Log(tags, facts, tuple(contents.notes), run, timed=True)
 
 
-def _scalars(data: bytes) -> tuple[dict[str, "array[float]"], bool]:
-    """Each tag's time, step and value in turn, and whether the file was read to its end."""
-    try:
+def _run_and_label(folder: Path, tag: str) -> tuple[Path, str]:
+    """add_scalars("Loss", {"val": ...}) writes the tag Loss to run/Loss_val, or in tensorboardX to run/Loss/val."""
+    for run in folder.parents[:6]:
+        below = folder.relative_to(run).as_posix()
+        for prefix in (tag.replace("/", "_") + "_", tag + "/"):
+            name = below.removeprefix(prefix)
+            # A writer always has a file of its own. Without one, loss/seed1 is a run and not a line of a chart.
+            if name != below and (_holds_events(run) or heading(name).split):
+                return run, f"{tag}_{name}"
+    return folder, tag
+
+
+def _is_hparams_folder(folder: Path) -> bool:
+    """add_hparams makes a folder inside the run's, named for the time unless it is given a name."""
+    if re.fullmatch(r"[0-9]{10}\.[0-9]+", folder.name):
+        return True
+    return len(_event_files(folder)) == 1 and _holds_events(folder.parent)
+
+
+def _holds_events(folder: Path) -> bool:
+    return bool(_event_files(folder))
+
+
+def _event_files(folder: Path) -> list[Path]:
+    return list(folder.glob("*tfevents*")) if os.access(folder, os.R_OK) else []
+
+
+def _masked(checksum: int) -> int:
+    """A CRC-32C as it is stored: rotated right by 15 bits, plus a constant."""
+    return ((checksum >> 15 | checksum << 17) + 0xA282EAD8) & 0xFFFFFFFF
+
+
+class _Contents:
+    """What one event file holds."""
+
+    def __init__(self) -> None:
+        self.scalars: dict[str, array[float]] = {}  # each tag's time, step and value in turn
+        self.hyperparameters: dict[str, Any] = {}
+        self.notes: list[Note] = []
+        self.hparams_ended: float | None = None  # the time at which add_hparams wrote its last record
+        self._hparams_scores: list[str] = []
+        self._plugins: dict[str, str] = {}
+
+    def read(self, data: bytes) -> None:
         from google.protobuf.message import DecodeError  # type: ignore[import-untyped,unused-ignore]
         from tensorboard.compat.proto.event_pb2 import Event
-    except ImportError:
-        raise Unreadable(missing_extra("reading event files", "tensorboard")) from None
 
-    scalars: dict[str, array[float]] = {}
-    plugins: dict[str, str] = {}
-    position, size, parse_event = 0, len(data), Event.FromString
-    # A record is its length (8 bytes), a checksum (4), an Event, and another checksum (4).
-    while position + 12 <= size:
-        end = position + 12 + _LENGTH.unpack_from(data, position)[0]
-        if end + 4 > size:
-            break
+        scalars, parse_event = self.scalars, Event.FromString
         try:
-            event = parse_event(data[position + 12 : end])
+            for record in self._records(data):
+                event = parse_event(record)
+                for value in event.summary.value[:]:
+                    number = value.simple_value
+                    if not number and not value.HasField("simple_value"):
+                        number = self._other_value(value, event.wall_time)
+                        if number is None:
+                            continue
+                    tag = value.tag
+                    if tag not in scalars:
+                        scalars[tag] = array("d")
+                    scalars[tag].fromlist([event.wall_time, event.step, number])
         except DecodeError:
-            raise Unreadable(f"the record at byte {position:,} is damaged. Copy the file again.") from None
-        for value in event.summary.value[:]:
-            number = value.simple_value
-            if not number and not value.HasField("simple_value"):
-                number = _tensor_scalar(value, plugins)
-                if number is None:
-                    continue
-            tag = value.tag
-            if tag not in scalars:
-                scalars[tag] = array("d")
-            scalars[tag].fromlist([event.wall_time, event.step, number])
-        position = end + 4
-    return {tag: values for tag, values in scalars.items() if isinstance(tag, str)}, position == size
+            raise Unreadable(
+                "its records are not TensorBoard's events. Give the run's own event file."
+            ) from None
+        self.scalars = {tag: values for tag, values in scalars.items() if isinstance(tag, str)}
 
+    def _records(self, data: bytes) -> Iterator[bytes]:
+        """Those that match their checksum. A damaged length hides where the next record starts, so it is an error."""
+        from google_crc32c import value as crc32c
 
-def _tensor_scalar(value: Any, plugins: dict[str, str]) -> float | None:
-    """Newer writers store a scalar as a tensor of rank 0, and name its plugin only the first time."""
-    tensor = value.tensor
-    plugin = plugins.setdefault(value.tag, value.metadata.plugin_data.plugin_name)
-    if plugin not in ("scalars", "") or tensor.tensor_shape.dim:
-        return None
-    if layout := {(1, 4): "<f", (2, 8): "<d"}.get((tensor.dtype, len(tensor.tensor_content))):
-        return float(struct.unpack(layout, tensor.tensor_content)[0])
-    return next(iter([*tensor.float_val, *tensor.double_val]), None)
+        position, size, damaged, whole = 0, len(data), 0, 0
+        while position + _HEADER.size <= size:
+            length, length_checksum = _HEADER.unpack_from(data, position)
+            start = position + _HEADER.size
+            end = start + length
+            record = data[start:end]
+            fits = end + _CHECKSUM.size <= size
+            if fits and _masked(crc32c(record)) == _CHECKSUM.unpack_from(data, end)[0]:
+                whole += 1
+                yield record
+            elif (
+                not data[end:].strip(b"\0")
+                and _masked(crc32c(data[position : position + 8])) == length_checksum
+            ):
+                break  # the last record was not written in full
+            elif _masked(crc32c(data[position : position + 8])) == length_checksum:
+                damaged += 1
+            elif data[position:].strip(b"\0"):
+                raise Unreadable(f"it is damaged at byte {position:,}. Copy the file again.")
+            else:
+                break  # a crash left the rest of the file as zeros
+            position = end + _CHECKSUM.size
+        if damaged > whole:
+            raise Unreadable("most of its records do not match their checksums. Copy the file again.")
+        if damaged:
+            text = f"Left out, as the checksum shows damage: {counted(damaged, 'record')}. Copy the event file again."
+            self.notes.append(Note("records_damaged", text))
+        if position < size:
+            self.notes.append(CUT_SHORT)
+
+    def _other_value(self, value: Any, time: float) -> float | None:
+        """Newer writers store a scalar as a tensor of rank 0, and name its plugin only the first time."""
+        plugin = self._plugins.setdefault(value.tag, value.metadata.plugin_data.plugin_name)
+        if plugin == "hparams":
+            self._read_hparams(value.metadata.plugin_data.content, time)
+        tensor = value.tensor
+        if plugin not in ("scalars", "") or tensor.tensor_shape.dim:
+            return None
+        content = tensor.tensor_content
+        if layout := _TENSOR_LAYOUTS.get((tensor.dtype, len(content))):
+            return float(struct.unpack(layout, content)[0])
+        return next(iter([*tensor.float_val, *tensor.double_val]), None)
+
+    def _read_hparams(self, content: bytes, time: float) -> None:
+        from tensorboard.plugins.hparams.plugin_data_pb2 import HParamsPluginData
+
+        data = HParamsPluginData.FromString(content)
+        self._hparams_scores += [metric.name.tag for metric in data.experiment.metric_infos]
+        for name, value in sorted(data.session_start_info.hparams.items()):
+            kind = value.WhichOneof("kind")
+            if kind in ("number_value", "string_value", "bool_value"):
+                setting = getattr(value, kind)
+                is_whole = isinstance(setting, float) and setting.is_integer()
+                self.hyperparameters[name] = int(setting) if is_whole else setting
+        if data.HasField("session_end_info"):
+            self.hparams_ended = time
+
+    def drop_hparams_scores(self) -> None:
+        """add_hparams ends with a value for each of its metrics: a final score or a placeholder, and no point."""
+        if self.hparams_ended is None:
+            return
+        dropped = []
+        for tag in dict.fromkeys(self._hparams_scores):
+            values = self.scalars.get(tag, array("d"))
+            times = np.array(values[::3]) - self.hparams_ended
+            for row in np.flatnonzero((times >= 0) & (times < 1))[:1]:
+                del values[3 * row : 3 * row + 3]
+                dropped.append(tag)
+                if not values:
+                    del self.scalars[tag]
+        if named := [quoted(tag) for tag in dropped if tag != _LIGHTNING_PLACEHOLDER]:
+            text = f"Left out, as add_hparams logs it apart from the curve: one value of {listed(named)}."
+            self.notes.append(Note("hparams_scores", text))

@@ -1,12 +1,11 @@
 """JSON and JSON Lines, whatever the file is called."""
 
-import json
 import re
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
-import msgspec
+import jiter
 
 from lcreport.base.errors import InputError
 from lcreport.core import codec
@@ -18,42 +17,43 @@ from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.request import Request
 from lcreport.readers.runs.logs import Log
 from lcreport.readers.tables.documents import tables_in
-from lcreport.readers.tables.table import Table, from_records
+from lcreport.readers.tables.records import Record, table_of
+from lcreport.readers.tables.table import Table
 from lcreport.store import soundness
 
 LONG = 2**20  # characters, from which records are read in batches
-_LINES = msgspec.json.Decoder(dict[str, Any])
-_LONE_SURROGATE = re.compile(r"\\ud[89ab]\w\w(?!\\ud[c-f])|(?<!\\ud[89ab]\w\w)\\ud[c-f]\w\w", re.IGNORECASE)
-_TOO_DEEP = "its values are nested too deeply. Save a flatter file."
+
+
+class _BadJson(ValueError):
+    def __init__(self, error: ValueError, first_line: int = 1) -> None:
+        """The parser's messages read 'trailing comma at line 2 column 3'."""
+        self.cause, _, place = str(error).partition(" at line ")
+        self.line = first_line + int(place.split()[0]) - 1 if place else None
+        self.ends_early = self.cause.startswith("EOF")
 
 
 def parse(source: OpenFile) -> Iterator[Table | Log | MeasuredCurve | Absent]:
-    keys = set(re.findall(r'"([^"\n]{1,80})"\s*:', source.opening))
+    keys = Counter(re.findall(r'"([^"\n]{1,80})"\s*:', source.opening))
     if source.request.searching and source.is_long and not _looks_like_curve(keys, source.request):
         raise NoCurve("its first keys name no score")
     text = source.text()
     text = text if "\n" in text else text.replace("\r", "\n")
-    if len(text) > LONG and "log_history" in keys:
-        with suppress(msgspec.DecodeError, RecursionError):  # the careful way below finds the cause
-            yield Table(from_records(huggingface.long_history(text)))
-            return
     try:
         if _is_lines(text, source.suffix):
-            yield from _parse_lines(text, source.request)
+            items, is_cut = _in_lines(text, source.request)
         else:
-            yield from items_in(_decode(text), source.request)
-    except RecursionError:
-        raise NoCurve(_TOO_DEEP) from None
-    except json.JSONDecodeError as error:
-        if (data := _up_to_the_cut(text)) is not None:
-            for item in items_in(data, source.request):
-                if isinstance(item, Table | Log):
-                    item.notes = (*item.notes, CUT_SHORT)
-                yield item
-            return
+            data, is_cut = _document(text)
+            items = list(items_in(data, source.request))
+    except _BadJson as error:
+        if "recursion" in error.cause:
+            raise NoCurve("its values are nested too deeply. Save a flatter file.") from None
         fault = Unreadable if _looks_like_curve(keys, source.request) else NoCurve
-        cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-        raise fault(f"it is not valid JSON ({cause}). Save it again with json.dump.", error.lineno) from None
+        cause = "it ends too early" if error.ends_early else error.cause
+        raise fault(f"it is not valid JSON ({cause}). Save it again with json.dump.", error.line) from None
+    for item in items:
+        if is_cut and isinstance(item, Table | Log):
+            item.notes += (CUT_SHORT,)
+        yield item
 
 
 def items_in(data: Any, request: Request) -> Iterator[Table | Log | MeasuredCurve | Absent]:
@@ -64,8 +64,10 @@ def items_in(data: Any, request: Request) -> Iterator[Table | Log | MeasuredCurv
         raise NoCurve("it is a report that lcreport wrote. Give it as an input of its own.")
     elif catboost.matches(data):
         yield catboost.log_of(data)
+    elif huggingface.matches(data):
+        yield huggingface.table_in(data)
     else:
-        yield from tables_in(huggingface.curve_records(data), request)
+        yield from tables_in(data, request)
 
 
 def _saved_curves(data: dict[str, Any]) -> list[MeasuredCurve]:
@@ -82,26 +84,27 @@ def _saved_curves(data: dict[str, Any]) -> list[MeasuredCurve]:
         raise Unreadable(f"a saved curve is damaged ({error}). Save it again.") from None
 
 
-def _looks_like_curve(keys: set[str], request: Request) -> bool:
-    if keys & {"log_history", "lcreport_curves", "learn_metrics"}:
+def _looks_like_curve(keys: Counter[str], request: Request) -> bool:
+    if keys.keys() & {"log_history", "lcreport_curves", "learn_metrics"}:
         return True
-    meanings = [request.heading(key) for key in sorted(keys)[:500]]
+    # A vocabulary has 'loss' and 'step' among its thousands of keys, but each only once.
+    names = [key for key, count in keys.most_common(500) if count > 1 or len(keys) < 500]
+    meanings = [request.heading(name) for name in names]
     measures = [meaning for meaning in meanings if meaning.role == "measure"]
     has_axis = any(meaning.role in ("size", "step", "param") for meaning in meanings)
-    return (
-        bool(measures)
-        and len(keys) < 500
-        and (has_axis or any(m.split or m.name == "loss" for m in measures))
-    )
+    return any(has_axis or measure.split or measure.name == "loss" for measure in measures)
 
 
-def _decode(text: str) -> Any:
+def _document(text: str) -> tuple[Any, bool]:
+    """The data, and whether it is a list of steps that was cut and is read up to its last whole record."""
     try:
-        return msgspec.json.decode(text)
-    except msgspec.DecodeError:
-        # Python writes bare NaN and Infinity, which only its own parser takes.
-        text = _LONE_SURROGATE.sub("?", text) if "\\u" in text else text
-        return json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 20 else float(digits))
+        return jiter.from_json(text.encode()), False
+    except ValueError as error:
+        bad = _BadJson(error)
+    has_steps = re.search(r'"(step|epoch|iteration)"\s*:\s*\d[^{]*\}', text[-5000:])
+    if not bad.ends_early or not has_steps:
+        raise bad
+    return jiter.from_json(text[: text.rfind("}") + 1].encode(), partial_mode=True), True
 
 
 def _is_lines(text: str, suffix: str) -> bool:
@@ -113,52 +116,29 @@ def _is_lines(text: str, suffix: str) -> bool:
     )
 
 
-def _parse_lines(text: str, request: Request) -> Iterator[Table | Absent]:
+def _in_lines(text: str, request: Request) -> tuple[list[Table | Log | MeasuredCurve | Absent], bool]:
+    """What JSON Lines hold, and whether the last line was cut."""
     last = text[text.rfind("\n") + 1 :]
-    cut = last.lstrip().startswith("{") and not _is_json(last)
-    records = _records(text, len(text) - len(last) * cut)
-    if len(text) < LONG:
-        items = tables_in(huggingface.curve_records([r for batch in records for r in batch]), request)
-    else:
-        items = [Table(from_records(records))]
-    for item in items:
-        if cut and isinstance(item, Table):
-            item.notes = (CUT_SHORT,)
-        yield item
-
-
-def _is_json(text: str) -> bool:
     try:
-        _decode(text)
-    except json.JSONDecodeError:
-        return False
-    return True
+        list(_records(last))
+        is_cut = False
+    except _BadJson:
+        text, is_cut = text.removesuffix(last), True
+    if len(text) < LONG:
+        return list(items_in([record for batch in _records(text) for record in batch], request)), is_cut
+    return [table_of(map(huggingface.without_summaries, _records(text)))], is_cut
 
 
-def _records(text: str, end: int) -> Iterator[list[dict[str, Any]]]:
-    position, line = 0, 0
-    for whole in batches(text):
-        batch = whole[: max(end - position, 0)]
-        try:
-            records = _LINES.decode_lines(batch)
-        except msgspec.DecodeError:
-            records = []
-            for number, row in enumerate(batch.split("\n"), line + 1):
+def _records(text: str) -> Iterator[list[Record]]:
+    """A batch at a time. Lines that are no record are passed over: DeiT and others print messages among them."""
+    number = 0
+    for batch in batches(text):
+        records = []
+        for line in batch.encode().removesuffix(b"\n").split(b"\n"):
+            number += 1
+            if line.lstrip().startswith(b"{"):
                 try:
-                    # DeiT and others print plain messages between the records.
-                    records += [_decode(row)] if row.lstrip().startswith("{") else []
-                except json.JSONDecodeError as error:
-                    error.lineno = number
-                    raise
+                    records.append(jiter.from_json(line))
+                except ValueError as error:
+                    raise _BadJson(error, number) from None
         yield records
-        position, line = position + len(whole), line + whole.count("\n")
-
-
-def _up_to_the_cut(text: str) -> Any:
-    """A document that ends inside its list of step records, closed after the last whole record."""
-    if not re.search(r'"(step|epoch|iteration)"\s*:\s*\d', text[-5000:]) or _is_json(
-        text[: text.find("\n") + 1]
-    ):
-        return None
-    whole = text[: text.rfind("}") + 1]
-    return next((_decode(whole + end) for end in ("]", "]}") if _is_json(whole + end)), None)

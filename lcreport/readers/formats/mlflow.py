@@ -1,66 +1,113 @@
-"""MLflow's file store."""
+"""MLflow's file store: mlruns/<experiment>/<run>/metrics/<name>."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from lcreport.core.values import Floats
-from lcreport.readers.files.opened import CUT_SHORT, OpenFile, decode
+from lcreport.readers.files.opened import CUT_SHORT, OpenFile
+from lcreport.readers.files.sidecars import read_yaml, small_text
+from lcreport.readers.formats.mlflow_runs import STOPPING, Dataset, RunRecord, log_of
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.runs.logs import Log, Tag
-from lcreport.readers.runs.steps import Track
-from lcreport.readers.tables.table import StatedFacts
+from lcreport.readers.runs.logs import Log
+from lcreport.readers.tables import cells
+
+_RUN_ID = re.compile("[0-9a-f]{32}")
 
 
 def parse(source: OpenFile) -> Iterator[Log]:
-    """Lines of 'timestamp value step' in <run>/metrics/<name>."""
-    run = _run_folder(source.path)
-    if run is None or source.path is None:
-        raise NoCurve("it is not in the metrics folder of an MLflow run. Give the run's folder.")
-    meta = _text(run / "meta.yaml")
-    if re.search(r"^lifecycle_stage: deleted", meta, re.MULTILINE):
-        raise NoCurve("its run was deleted in MLflow. Restore it there.")
+    folder = _run_folder(source.path)
+    if folder is None or source.path is None:
+        raise NoCurve(
+            "it is not in the metrics folder of an MLflow run. Give the run's folder as MLflow wrote it."
+        )
+    name = source.path.relative_to(folder / "metrics").as_posix()
+    if name in STOPPING:
+        raise NoCurve("it says where early stopping ended the run. Give the run's folder.")
     lines = source.text().split("\n")
-    cut = len(lines) > 1 and bool(lines[-1].strip()) and len(lines[-1].split()) < len(lines[-2].split())
-    rows = []
-    for number, line in enumerate(lines[: len(lines) - cut], 1):
-        try:
-            if fields := line.split():
-                rows.append((float(fields[0]), float(fields[1]), float(fields[2]) if len(fields) > 2 else 0))
-        except (ValueError, IndexError):
-            raise Unreadable("it is not 'timestamp value step'. Remove the line.", number) from None
-    stated = re.search(r"^run_name: *['\"]?(.*?)['\"]?\s*$", meta, re.MULTILINE)
-    name = _text(run / "tags" / "mlflow.runName").strip() or (stated[1] if stated else "")
-    tag = tag_of(source.path.relative_to(run / "metrics").as_posix(), np.array(rows).reshape(-1, 3), source)
-    if len(tag.track) < 2 and source.request.searching and tag.heading.split != "val":
-        raise NoCurve("it holds a single value")
-    facts = StatedFacts(name=name or run.name[:8])
-    yield Log(
-        [tag], facts, (CUT_SHORT,) if cut else (), run, identity=run.name[:8], timed=True, needs_steps=True
-    )
+    if folder.parent.name == "models":
+        _refuse_copy(folder, name, lines[0])
+    run = _record(folder, _last_change(folder))
+    if run is None:
+        raise NoCurve("its run was deleted in MLflow. Restore it there.")
+    # MLflow ends every line, so an unfinished one that is short of fields was cut.
+    is_cut = len(lines) > 1 and 0 < len(lines[-1].split()) < len(lines[-2].split())
+    if is_cut:
+        lines.pop()
+    log = log_of(run, {name: _rows(lines)}, source.request)
+    log.run = folder
+    if is_cut:
+        log.notes += (CUT_SHORT,)
+    yield log
 
 
 def _run_folder(path: Path | None) -> Path | None:
-    if path is None or "metrics" not in path.parts[-6:-1]:
+    if path is None:
         return None
     stores = (folder.parent for folder in path.parents[:5] if folder.name == "metrics")
-    return next(
-        (run for run in stores if re.fullmatch("[0-9a-f]{32}", run.name) or (run / "meta.yaml").is_file()),
-        None,
+    return next((run for run in stores if _RUN_ID.fullmatch(run.name) or (run / "meta.yaml").is_file()), None)
+
+
+def _refuse_copy(model: Path, name: str, line: str) -> None:
+    """A logged model repeats the metrics of the run whose id follows the step."""
+    for run in filter(_RUN_ID.fullmatch, line.split()[3:4]):
+        if (model.parent.parent / run / "metrics" / name).is_file():
+            raise NoCurve(f"it repeats a metric of the run {run}. Give that run's folder.")
+
+
+def _rows(lines: list[str]) -> dict[Dataset, Floats]:
+    """Lines of 'timestamp value step', which may go on with a dataset's name and digest."""
+    rows: dict[str, list[tuple[float, float, float]]] = defaultdict(list)
+    for number, line in enumerate(lines, 1):
+        if not (fields := line.split(maxsplit=3)):
+            continue
+        try:
+            row = float(fields[0]), float(fields[1]), float(fields[2]) if len(fields) > 2 else 0
+        except (ValueError, IndexError):
+            raise Unreadable("it is not 'timestamp value step'. Remove the line.", number) from None
+        rows[fields[3].strip() if len(fields) > 3 else ""].append(row)
+    found = {}
+    for ending, figures in rows.items():
+        name, _, digest = re.sub(f"^{_RUN_ID.pattern} ?", "", ending).rpartition(" ")
+        found[Dataset(name, digest)] = np.array(figures)
+    return found
+
+
+def _last_change(run: Path) -> tuple[int, ...]:
+    parts = (run / name for name in ("meta.yaml", "params", "tags", "metrics", "inputs"))
+    return tuple(part.stat().st_mtime_ns if part.exists() else 0 for part in parts)
+
+
+@lru_cache(maxsize=4)  # each of a run's metrics asks for it
+def _record(run: Path, last_change: tuple[int, ...]) -> RunRecord | None:
+    """None for a deleted run."""
+    meta = read_yaml(run / "meta.yaml")
+    if meta.get("lifecycle_stage") == "deleted":
+        return None
+    params = (path for path in sorted((run / "params").rglob("*")) if path.is_file())
+    stopping = {}
+    for name in STOPPING:
+        last_line = small_text(run / "metrics" / name).strip().rpartition("\n")[2]
+        for value in filter(cells.is_number, last_line.split()[1:2]):
+            stopping[name] = cells.number(value) or 0.0
+    return RunRecord(
+        identity=run.name,
+        name=small_text(run / "tags" / "mlflow.runName").strip() or str(meta.get("run_name") or ""),
+        params={path.relative_to(run / "params").as_posix(): small_text(path).strip() for path in params},
+        autologged_by=small_text(run / "tags" / "mlflow.autologging").strip(),
+        stopping=stopping,
+        contexts=dict(_contexts(run)),
     )
 
 
-def _text(path: Path) -> str:
-    return decode(path.read_bytes()) if path.is_file() and path.stat().st_size < 2**16 else ""
-
-
-def tag_of(name: str, rows: Floats, source: OpenFile) -> Tag:
-    """From rows of time, value and step. Some versions write an old row again at the end."""
-    rows = rows[np.lexsort((rows[:, 2], rows[:, 0]))]
-    rows = rows[np.append(True, (rows[1:] != rows[:-1]).any(axis=1))[: len(rows)]]
-    clock, y, x = rows.T
-    if len(x) > 1 and not x.any():  # log_metric was called without a step
-        x = np.arange(len(x), dtype=float)
-    return Tag(name, source.request.heading(name), Track(x, y, clock))
+def _contexts(run: Path) -> Iterator[tuple[Dataset, str]]:
+    for path in sorted(run.glob("inputs/*/meta.yaml")):
+        link = read_yaml(path)
+        identity, tags = str(link.get("source_id")), link.get("tags")
+        if identity.isalnum() and isinstance(tags, dict) and "mlflow.data.context" in tags:
+            about = read_yaml(run.parent / "datasets" / identity / "meta.yaml")
+            yield Dataset(str(about.get("name")), str(about.get("digest"))), str(tags["mlflow.data.context"])

@@ -2,10 +2,13 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from lcreport.readers.files.names import is_generic
 from lcreport.readers.files.opened import OpenFile
+from lcreport.readers.files.sidecars import read_yaml
 from lcreport.readers.headings.meaning import heading, key_of, split_of
+from lcreport.readers.tables.facts import settings_of
 from lcreport.readers.tables.table import StatedFacts, Table
 
 
@@ -54,22 +57,32 @@ def catboost_errors(table: Table, source: OpenFile) -> list[Table]:
         else f"{split}/{catboost_metric(name)}": column
         for name, column in table.columns.items()
     }
-    return [replace(table, columns=columns)]
+    return [replace(table, columns=columns, facts=StatedFacts(learner="trees"))]
 
 
 def dvclive(table: Table, source: OpenFile) -> list[Table]:
-    """plots/metrics/<name>.tsv, where a slash in the name made folders."""
+    """plots/metrics/<name>.tsv, where a slash in the name made folders.
+
+    The column has the last part of the name, and in older versions all of it.
+    """
     if source.path is None or source.suffix != ".tsv" or "step" not in table.columns:
         return []
     values = [name for name in table.columns if name not in ("step", "timestamp")]
-    store = next(
-        (folder for folder in source.path.parents[:4] if folder.name in ("metrics", "scalars")), None
-    )
-    if values != [source.path.stem] or store is None:
+    if len(values) != 1 or not source.path.as_posix().endswith(f"/{values[0]}.tsv"):
         return []
-    tag = source.path.relative_to(store).with_suffix("").as_posix()
-    return [
-        replace(
-            table, columns={tag: table.columns[values[0]], "step": table.columns["step"]}, run=store.parent
-        )
-    ]
+    above = source.path.parents[values[0].count("/") :]
+    store = next((folder for folder in above[:5] if _is_dvclive_store(folder)), None)
+    # The oldest versions write straight into their folder, and always with timestamps.
+    if store is None and "timestamp" not in table.columns:
+        return []
+    tag = source.path.relative_to(store or above[0]).with_suffix("").as_posix()
+    run = store.parent if store else above[0]
+    live = run.parent if run.name == "plots" else run
+    facts = StatedFacts(hyperparameters=settings_of(read_yaml(live / "params.yaml")))
+    columns = {tag: table.columns[values[0]], "step": table.columns["step"]}
+    return [replace(table, columns=columns, facts=facts, run=run)]
+
+
+def _is_dvclive_store(folder: Path) -> bool:
+    """A metric's own name may start with 'metrics/', as those of Ultralytics do."""
+    return folder.name in ("metrics", "scalars") and folder.parent.name not in ("metrics", "scalars")

@@ -7,6 +7,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from lcreport.core.values import Floats
 BLANKS = frozenset(
     ("", "na", "n/a", "n.a.", "#n/a", "<na>", "null", "none", "no log", "-", "--", "–", "—", "?")
 )
+_USUAL_BLANKS = frozenset(("", "NA", None))
 _FAILED = frozenset(("#div/0!", "#num!", "#value!", "∞", "-∞"))
 _MULTIPLES = {"%": 0.01, "k": 1e3, "K": 1e3, "M": 1e6}
 _WRAPPED = re.compile(r"(?:tensor|tf\.Tensor|array|(?:np|numpy)\.\w+)\(\[?([^,\])]*).*|\[([^,\s]*)\]")
@@ -75,17 +77,12 @@ def numbers(cells: Sequence[Any], table_mark: Callable[[], str | None], *, count
     mark: str | None = "."
     if "," in text or "." in text:
         mark = decimal_mark(text) or _unproven_mark(text, table_mark(), counts)
-    if mark == ".":
-        try:
-            values = np.array(cells, dtype=float)
-        except (ValueError, TypeError, OverflowError):
-            pass
-        else:
-            if values.ndim == 1:
-                values[
-                    [row for row in np.flatnonzero(np.isnan(values)).tolist() if cells[row] is not None]
-                ] = np.inf
-                return values
+    plain = cells
+    if mark == "," and "." not in text:
+        plain = [cell.replace(",", ".") if isinstance(cell, str) else cell for cell in cells]
+    if mark == "." or plain is not cells:
+        with suppress(ValueError, TypeError, OverflowError):
+            return plain_numbers(plain)
     values = np.empty(len(cells))
     for row, cell in enumerate(cells):
         try:
@@ -99,6 +96,27 @@ def numbers(cells: Sequence[Any], table_mark: Callable[[], str | None], *, count
             if "%" not in str(cells[row]):
                 raise BadCell(row, "among percentages", "Write % on every value or on none.")
     return values
+
+
+def plain_numbers(cells: Sequence[Any]) -> Floats:
+    """The values of cells that are blank or as Python's `float` takes them. Any other cell raises its error."""
+    try:
+        values = np.fromiter(map(float, cells), float, len(cells))
+        return np.where(np.isfinite(values), values, np.inf)
+    except (ValueError, TypeError):
+        filled = [row for row, cell in enumerate(cells) if cell not in _USUAL_BLANKS]
+        if len(filled) == len(cells):
+            raise
+    values = np.full(len(cells), np.nan)
+    values[filled] = plain_numbers([cells[row] for row in filled])
+    return values
+
+
+def as_cells(column: list[Any] | Floats) -> list[Any]:
+    """A column as a list, with None for each blank."""
+    if isinstance(column, list):
+        return column
+    return [None if math.isnan(value) else value for value in column.tolist()]
 
 
 def refuse_unproven_points(cells: Sequence[Any]) -> None:

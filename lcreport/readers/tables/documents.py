@@ -17,7 +17,9 @@ from lcreport.readers.headings.meaning import heading, is_hyperparameter, is_lis
 from lcreport.readers.request import Request
 from lcreport.readers.tables import cells, shapes
 from lcreport.readers.tables.facts import ABOUT, card_state, facts_of, reported_error
-from lcreport.readers.tables.table import Column, StatedFacts, Table, flatten, from_records
+from lcreport.readers.tables.phases import joined_phases
+from lcreport.readers.tables.records import flatten, table_of
+from lcreport.readers.tables.table import Column, StatedFacts, Table
 
 
 @dataclass(frozen=True)
@@ -53,17 +55,17 @@ class _Walk:
         above = changed(above, depth=above.depth + 1)
         if isinstance(node, dict):
             if records := shapes.keyed_records(node):
-                yield Table(from_records([records]), above.named_facts)
+                yield table_of([records], above.named_facts)
             else:
                 yield from self._visit_dict(shapes.frame_columns(node) or node, above)
         elif isinstance(node, list) and shapes.is_sklearn_tuple(node):
             yield Table(dict(zip(shapes.SKLEARN_ORDER, node, strict=False)), above.named_facts)
         elif isinstance(node, list) and (records := [item for item in node if isinstance(item, dict)]):
             if self._are_points(records):
-                columns = from_records([shapes.with_repeats(records)])
-                yield Table(
-                    columns if any(map(self._is_axis, columns)) else above.axes | columns, above.named_facts
-                )
+                table = table_of([shapes.with_repeats(records)], above.named_facts)
+                if not any(map(self._is_axis, table.columns)):
+                    table.columns = above.axes | table.columns
+                yield table
             else:
                 for record in records:
                     yield from self.visit(record, above)
@@ -80,6 +82,9 @@ class _Walk:
             self.errors += 1
             yield error
             return
+        if phases := joined_phases(node, above.named_facts):
+            yield phases[0]
+            node = {key: value for key, value in node.items() if key not in phases[1]}
         arrays, children = self._arrays(node, 0)
         axes = {key: column for key, column in arrays.items() if self._is_axis(key)}
         above = changed(above, axes=axes or above.axes)

@@ -73,7 +73,21 @@ def tables(rows: list[Row], lines: Sequence[int], usual_mark: str | None = None)
     elif score:
         yield from _titled(_blocks(rows, lines, start), usual_mark)
     else:
-        raise NoCurve("there is no header row. Add one that names the columns, such as train_size,val_score.")
+        yield from _titled([_by_position(rows, lines)], usual_mark)
+
+
+def _by_position(rows: list[Row], lines: Sequence[int]) -> "_Block":
+    """Numbers without a header, whose columns are called 1, 2 and so on."""
+    filled = [(row, line) for row, line in zip(rows, lines, strict=True) if any(map(text_of, row))]
+    if not filled or any(
+        cells.number(cell) is None for row, _ in filled[:HEADER_WITHIN] for cell in row[:200]
+    ):
+        raise NoCurve(
+            "there is no header row. Add one that names the columns, such as train_size,val_score or epoch,val_loss."
+        )
+    block = _Block([str(number + 1) for number in range(max(len(row) for row, _ in filled))], "")
+    block.rows, block.lines = [row for row, _ in filled], [line for _, line in filled]
+    return block
 
 
 def _neighbour_edges(header: Row) -> list[int]:
@@ -175,6 +189,11 @@ def _blocks(rows: list[Row], lines: Sequence[int], start: int) -> list[_Block]:
         block.lines.append(line)
     for block in blocks:
         block.drop_summaries()
+    if title and not any(block.rows for block in blocks):
+        raise NoCurve(
+            "its lines are no table: none holds a plain number under the header. "
+            "Save a row of numbers for each size or step, such as 100,0.85 under train_size,val_score."
+        )
     return [block for block in blocks if block.rows] or blocks[:1]
 
 
@@ -212,12 +231,10 @@ def _with_spread(name: str, column: list[Any]) -> Iterator[tuple[str, Column]]:
         return
     parts = [[*_SPREAD.split(text_of(cell), maxsplit=1), ""] for cell in column]
     name = _SPREAD.split(name)[0]
+    signs = ["%" if "%" in "".join(part) else "" for part in parts]
     for title, side in ((name, 0), (f"{name} std", 1)):
         figures = [part[side].strip("()% ") for part in parts]
-        yield (
-            title,
-            [f + "%" * ("%" in "".join(part)) if f else f for f, part in zip(figures, parts, strict=True)],
-        )
+        yield title, [figure and figure + sign for figure, sign in zip(figures, signs, strict=True)]
 
 
 def _titled(blocks: list[_Block], usual_mark: str | None) -> Iterator[Table]:
