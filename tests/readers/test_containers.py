@@ -4,10 +4,14 @@ import json
 import os
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from lcreport.base import limits
+from lcreport.core.settings import ModelSettings
 from lcreport.readers.files.listing import list_inputs
+from lcreport.readers.formats.objects import items_of
+from lcreport.readers.request import Request
 from lcreport.readers.tables.records import table_of
 
 SIZES = "model,train_size,val_score\nForêt,10,.5\nForêt,20,.6\n"
@@ -114,6 +118,19 @@ def test_two_ways_of_training_are_no_phases(found):
         "scratch",
         "finetune",
     ]
+
+
+@pytest.mark.parametrize(
+    ("loss", "val_loss", "diverged"),
+    [
+        ([3, 2, 1], [4, 3, None], False),
+        ([3, 2, None], [4, 3, None], True),
+        ([3, 2, 1], [4, None, None], True),
+    ],
+)
+def test_one_blank_at_the_end_of_a_frame_is_no_divergence(loss, val_loss, diverged):
+    (table,) = items_of(pd.DataFrame({"loss": loss, "val_loss": val_loss}), Request(ModelSettings()))
+    assert np.isinf(table.numbers("val_loss")[-1]) == diverged
 
 
 def test_a_folder_past_the_depth_limit_is_a_fault(write, tmp_path):

@@ -10,6 +10,7 @@ from lcreport.core.curves import Absent
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.readers.formats.json_text import items_in
 from lcreport.readers.found import Unreadable
+from lcreport.readers.headings.meaning import heading
 from lcreport.readers.request import Request
 from lcreport.readers.runs.logs import Log
 from lcreport.readers.tables.table import Column, Table
@@ -68,19 +69,29 @@ def _frame_columns(frame: Any) -> dict[str, Column]:
         if values.ndim != 1:
             raise Unreadable(f"two columns are called {label}. Rename one.")
         if values.dtype.kind in "iuf":
-            columns[label] = _with_divergence(values.astype(float))
+            columns[label] = values.astype(float)
         else:
             missing = np.asarray(frame[name].isna()) if index is not None else np.zeros(len(values), bool)
             columns[label] = [
                 None if gone else _plain(v, 1) for v, gone in zip(values.tolist(), missing, strict=True)
             ]
+    _mark_divergence(columns)
     return columns
 
 
-def _with_divergence(values: Any) -> Column:
-    """A frame cannot tell a blank from NaN. One that is unbroken until it turns NaN for good has diverged."""
-    missing = np.isnan(values)
-    turn = int(missing.argmax()) if len(values) else 0
-    if turn and missing[turn:].all():
-        values[turn:] = np.inf
-    return values  # type: ignore[no-any-return]
+def _mark_divergence(columns: dict[str, Column]) -> None:
+    """A frame cannot tell a blank from NaN. A column that is unbroken until it turns NaN for good has diverged.
+
+    One blank at the end was only not logged yet, unless the last row has no score at all.
+    """
+    arrays = {
+        name: column for name, column in columns.items() if isinstance(column, np.ndarray) and len(column)
+    }
+    scores = [column for name, column in arrays.items() if heading(name).role == "measure"]
+    ends_with_score = any(not np.isnan(column[-1]) for column in scores)
+    for values in arrays.values():
+        missing = np.isnan(values)
+        turn = int(missing.argmax())
+        is_one_blank = turn == len(values) - 1 and ends_with_score
+        if turn and missing[turn:].all() and not is_one_blank:
+            values[turn:] = np.inf

@@ -34,6 +34,8 @@ def facts_of(node: dict[str, Any], inherited: StatedFacts) -> tuple[StatedFacts,
             changes["metric"] = text
         elif (meaning.role == "parameter_name" or (meaning.role == "param" and not meaning.name)) and text:
             changes["parameter"] = text
+        elif meaning.role == "segment" and text:
+            changes["segment"] = text
         elif meaning.role == "direction" and isinstance(value, bool):
             changes["higher_is_better"] = value
         elif (meaning.role == "folds" or key == "cv") and type(value) is int and 1 < value <= 10**6:
