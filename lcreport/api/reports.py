@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from lcreport import pipeline, readers
+from lcreport import pipeline
 from lcreport.api.curves import Curve, StrPath
 from lcreport.api.notebook import framed
-from lcreport.arrange.inputs import curves_of_object
+from lcreport.arrange.inputs import InputContents, curves_of_object
+from lcreport.arrange.settle import is_named
 from lcreport.base.errors import InputError
 from lcreport.core.kinds import as_measured
-from lcreport.core.metrics import same_metric
 from lcreport.core.model import Model
 from lcreport.core.settings import parse_settings
 from lcreport.outputs.write import write_report
@@ -32,7 +32,7 @@ class Report:
         return self.data.models
 
     def write(self, *paths: StrPath) -> None:
-        """Write each file in the format of its suffix: .html, .pdf, .json or .md. By default, report.html."""
+        """Write each file in the format of its suffix: .html, .pdf, .json, .md or .csv. By default, report.html."""
         built = self._built
         outputs = [Path(path) for path in paths or ["report.html"]]
         write_report(built.report, outputs, built.settings, built.inputs, built.files, json=built.json)
@@ -70,12 +70,8 @@ def read(source: Any, **settings: Any) -> list[Curve]:
     if built.problems:
         raise InputError("\n".join(built.problems))
     readings = [reading for model in built.report.models for reading in model.curves]
-    if asked := built.settings.metric:
-        readings = [
-            reading
-            for reading in readings
-            if asked in reading.logged_as or same_metric(reading.metric, asked)
-        ]
+    if built.settings.metric:
+        readings = [reading for reading in readings if is_named(reading, built.settings.metric)]
     return [Curve(as_measured(reading)) for reading in readings]
 
 
@@ -87,11 +83,7 @@ def _assembled(inputs: Any, settings: Mapping[str, Any]) -> pipeline.Built:
             return Path(item)
         if isinstance(item, Report):
             return SavedReport(item.data, item._built.json or stored_form(item.data))
-        return (
-            readers.InputContents([item.measured])
-            if isinstance(item, Curve)
-            else curves_of_object(item, checked)
-        )
+        return InputContents([item.measured]) if isinstance(item, Curve) else curves_of_object(item, checked)
 
     return pipeline.build([converted(item) for item in _flattened(inputs)], checked)
 

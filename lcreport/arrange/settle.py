@@ -5,18 +5,20 @@ A target, and whatever else is in a metric's units, reaches only the curves in t
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from lcreport.arrange.lead import with_leads
-from lcreport.arrange.orient import metric_of, orient
+from lcreport.arrange.orient import WrongMetric, metric_of, orient
 from lcreport.arrange.targets import Target, metric_for_bare_target, named_targets, unreached
 from lcreport.base.errors import Question, SettingsError
 from lcreport.core.curves import fields_of
 from lcreport.core.kinds import CURVE_TYPES, MeasuredCurve
 from lcreport.core.metrics import identify, metric_key, same_metric
 from lcreport.core.settings import ModelSettings, Rules, Settings
+from lcreport.readers.headings.meaning import is_called
 
 _IN_METRIC_UNITS = ("floor", "tolerance", "higher_is_better")
 _KIND_ORDER = list(CURVE_TYPES)
@@ -86,13 +88,24 @@ def _by_metric(settings: Settings, curves: Sequence[MeasuredCurve]) -> Settings:
     """A column's exact name, such as val_accuracy, stands for the metric that it holds."""
     if not (settings.metric or settings.targets or settings.directions):
         return settings
-    metrics = {column: curve.metric for curve in reversed(curves) for column in curve.logged_as}
+
+    def metric_called(name: str) -> str:
+        exact = (curve.metric for curve in curves if name in curve.logged_as)
+        same = (curve.metric for curve in curves if same_metric(curve.metric, name))
+        alike = (curve.metric for curve in curves if is_named(curve, name))
+        return next(chain(exact, same, alike), "") or name
+
     return replace(
         settings,
-        metric=settings.metric and (metrics.get(settings.metric) or settings.metric),
-        targets={metrics.get(name) or name: value for name, value in settings.targets.items()},
-        directions={metrics.get(name) or name: way for name, way in settings.directions.items()},
+        metric=settings.metric and metric_called(settings.metric),
+        targets={metric_called(name): value for name, value in settings.targets.items()},
+        directions={metric_called(name): way for name, way in settings.directions.items()},
     )
+
+
+def is_named(curve: MeasuredCurve, name: str) -> bool:
+    """Whether a user's name for a metric or a column means this curve."""
+    return name in curve.logged_as or is_called(curve.metric, name)
 
 
 def _metrics_of(curves: Iterable[MeasuredCurve]) -> list[str]:
@@ -198,6 +211,8 @@ def _oriented(curve: MeasuredCurve, settings: ModelSettings, questions: list[str
     except Question as question:
         questions.append(str(question))
         bare = replace(curve, target=None, metric_is_given=False)
+        if isinstance(question, WrongMetric):
+            bare = replace(bare, metric="")
         return orient(bare, replace(settings, target=None))
     return oriented
 

@@ -59,6 +59,10 @@ def _candidates(value: float, curves: Sequence[MeasuredCurve]) -> list[str]:
     if len(runs) < len(curves):
         return [identify(curve.metric).name for curve in curves if curve not in runs]
     # On a log it is the loss's. But 0.9 may have been meant for an accuracy that a loss of 0.3 would hide.
+    # In reinforcement learning the loss says nothing of progress, so there it is the reward's.
+    rewards = [run for run in runs if identify(run.metric).is_reward]
+    if rewards:
+        return [identify(rewards[0].metric).name]
     loss = next((run for run in runs if run.is_loss), runs[0])
     doubts = [run for run in runs if not run.is_loss and run.val and _standing(run, value) == "short"]
     meant = [loss, *doubts] if _standing(loss, value) == "reached" else [loss]

@@ -27,7 +27,7 @@ _outputs = click.option(
     multiple=True,
     type=PATH,
     metavar="OUT",
-    help="A .html, .pdf, .json or .md file.",
+    help="A .html, .pdf, .json, .md or .csv file.",
 )
 _verbose = click.option("-v", "--verbose", is_flag=True, help="List the files that were passed over.")
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lcreport.arrange.inputs import curves_in
+from lcreport.arrange.inputs import InputContents, curves_in
 from lcreport.base import limits
 from lcreport.base.errors import InputError, SettingsError
 from lcreport.core.curves import Absent, Source, fields_of, plain_name
@@ -17,7 +17,7 @@ from lcreport.core.model import Profile
 from lcreport.core.report import StoredReport
 from lcreport.core.settings import Rules, Settings
 from lcreport.pipeline.project import DeclaredModel, Project
-from lcreport.readers import InputContents, SourceFile
+from lcreport.readers import SourceFile
 from lcreport.store import saved
 from lcreport.store.saved import SavedReport
 
