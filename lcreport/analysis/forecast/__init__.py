@@ -4,12 +4,15 @@ from typing import Literal
 
 from lcreport.analysis.forecast.outlook import outlook_of
 from lcreport.analysis.forecast.power_law import fit_power_law
+from lcreport.analysis.forecast.run_outlook import MIN_EVALUATIONS, RunOutlook, run_outlook
 from lcreport.analysis.stats.noise import ROUNDING, beyond
 from lcreport.base.errors import InputError
 from lcreport.core.curves import SizeCurve
 from lcreport.core.readings import MAX_HORIZON, MIN_FORECAST_SIZES, Forecast, RowsToTarget
 from lcreport.core.results import Estimate
 from lcreport.core.settings import Rules
+
+__all__ = ["ADVICE_HORIZON", "MIN_EVALUATIONS", "RunOutlook", "estimate", "forecast_of", "run_outlook"]
 
 HORIZONS = (2, 4, 10)  # times the largest measured size
 ADVICE_HORIZON = 4
