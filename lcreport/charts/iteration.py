@@ -1,153 +1,252 @@
-"""The training-log chart: raw and smoothed lines, the best point, and the events of the run."""
+"""The training-log chart: the lines, the stretch that was judged, the best point, and where the run is heading."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from lcreport.analysis.stats.smoothing import smooth
+from lcreport.analysis.stats.smoothing import extremes
 from lcreport.analysis.stats.spacing import spaced_by_rank
-from lcreport.base.limits import TINY
+from lcreport.analysis.training.trend import finding_of
 from lcreport.charts.folds import NAMES
-from lcreport.charts.plot import Chart, Plot, join_target
-from lcreport.charts.scales import Scale, Window, suits_log
-from lcreport.charts.scene import XY, Spot
-from lcreport.charts.typeface import fitted
-from lcreport.core.results import Mark, Verdict
-from lcreport.core.training import IterationReading
+from lcreport.charts.plot import INSET, TICK_DROP, TITLE_DROP, Plot
+from lcreport.charts.run_lines import (
+    COLUMNS,
+    Line,
+    line_of,
+    run_window,
+    seed_band,
+)
+from lcreport.charts.scales import Scale, Window
+from lcreport.charts.scene import XY, Box, Scene, label_at
+from lcreport.charts.typeface import fitted, room_for
+from lcreport.core.results import Mark
+from lcreport.core.training import IterationReading, RunForecast
 from lcreport.core.values import Series
-from lcreport.wording.numbers import compact, summary_digits
+from lcreport.wording.iteration import stretch_label
+from lcreport.wording.numbers import compact, digits_of
 from lcreport.wording.text import capitalised
 
-COLUMNS = 130  # a thinned line keeps the lowest and the highest value of each
 SMOOTH_POINTS = 90
 DOTS_UP_TO = 30
-WARM_UP = 0.1  # the share of a run whose values may go off scale
 VISIBLE = 0.015  # of the height
-LOG_FROM = 8
-WARM_UP_REACH = 3  # in spans of the rest
+SEEN = 0.15  # the share of a line's steps that must lie in the frame for it to be drawn
 MOST_RESTARTS = 12
+MOST_SEED_LINES = 10
+FORECAST_WIDTH, UNFINISHED_WIDTH = 56, 96
 
 
-def iteration_chart(curve: IterationReading, stops: Sequence[float], before: Sequence[Mark] = ()) -> Chart:
-    # Training in another metric has no place on this axis.
-    logged = {"train": None if curve.train_metric and curve.val else curve.train, "val": curve.val}
-    finite = {role: kept for role, series in logged.items() if series and len((kept := series.finite()).x)}
-    raw = {role: _pairs(thinned(series)) for role, series in finite.items()}
-    smoothed = {role: _pairs(smooth(series)) for role, series in finite.items()}
-    steps = [series.x for series in logged.values() if series and len(series.x)]
-    first, last = min(float(x[0]) for x in steps), max(float(x[-1]) for x in steps)
-
-    window = _window(curve, raw, smoothed, first + WARM_UP * (last - first))
-    noisy = [role for role in raw if _strays(raw[role], smoothed[role], window)]
-    legend = [(role, NAMES[role]) for role in raw] + [(f"{role}-raw", "Unsmoothed") for role in noisy[-1:]]
-    plot = Plot(
-        window, curve.metric, legend + join_target(window, curve) + [("before", "Last review")] * bool(before)
-    )
-    if curve.best and not plot.axis.log:  # the opening sets the axis, but the end is what is compared
-        finer = summary_digits(curve.tolerance, curve.best.y)
-        if finer.exponent - finer.decimals < plot.digits.exponent - plot.digits.decimals:
-            plot.digits = finer
-    whole_steps = all(float(x[index]).is_integer() for x in steps for index in (0, len(x) // 2, -1))
-    x = plot.x_axis((first, last), fitted(capitalised(curve.x_name), 200), compact, whole_steps=whole_steps)
-    plot.scene.stops = [x(stop) for stop in stops]
-
-    def placed(pairs: Sequence[XY]) -> list[XY]:
-        return [(x(step), plot.y(value)) for step, value in pairs]
-
-    plot.line("before", placed([(mark.x, mark.y) for mark in before if first <= mark.x <= last]))
-    for role, pairs in raw.items():
-        line = pairs
-        if role in noisy:
-            plot.line(f"{role}-raw", placed(pairs), obstacle=False)
-            line = [smoothed[role][index] for index in spaced_by_rank(len(smoothed[role]), SMOOTH_POINTS)]
-        plot.line(role, placed(line))
-        if len(pairs) <= DOTS_UP_TO:
-            plot.scene.dots(f"{role}-dot", [point for point in placed(pairs) if plot.shows(point[1])])
-    if not raw:
-        plot.scene.annotate("No value is finite", [(plot.frame.right / 2, plot.frame.bottom / 2, "middle")])
-    else:
-        plot.mark_off_scale([(x(step), value) for pairs in raw.values() for step, value in pairs])
-    plot.target(curve)
-    if curve.best and curve.val:
-        best = x(curve.best.x), plot.y(curve.best.y)
-        plot.scene.rings["ring"].append((*best, 4.5))
-        plot.label_point(f"Best {plot.digits(curve.best.y)}", *best)
-    _events(plot, curve, x, (first, last))
-    return plot.chart()
+class RunChart(NamedTuple):
+    scene: Scene
+    shows_whole_run: bool  # or is a close view, which leaves out training or much of the run
 
 
-def thinned(series: Series) -> Series:
-    """At most two points a column, its extremes, so that a single spike survives."""
-    count = len(series.x)
-    if count <= 2 * COLUMNS:
-        return series
-    kept = {0, count - 1}
-    for start, end in pairwise(np.linspace(0, count, COLUMNS + 1).astype(int).tolist()):
-        column = series.y[start:end]
-        kept.update((start + int(column.argmin()), start + int(column.argmax())))
-    order = sorted(kept)
-    return Series(series.x[order], series.y[order])
+def iteration_chart(
+    curve: IterationReading, stops: Sequence[float], before: Sequence[Mark] = (), band: str = "sd"
+) -> RunChart:
+    drawing = _Drawing(curve, before, band)
+    drawing.draw_lines()
+    drawing.draw_findings()
+    drawing.plot.scene.stops = [drawing.x(stop) for stop in stops]
+    return RunChart(drawing.plot.chart().scene, drawing.shows_whole_run)
 
 
-def _pairs(series: Series) -> list[XY]:
-    return list(zip(series.x.tolist(), series.y.tolist(), strict=True))
+def step_range(curve: IterationReading) -> tuple[float, float]:
+    steps = [side.x for side in (curve.train, curve.val) if side and len(side.x)]
+    return min(float(x[0]) for x in steps), max(float(x[-1]) for x in steps)
 
 
-def _strays(raw: Sequence[XY], smoothed: Sequence[XY], window: Window) -> bool:
-    """Whether the two lines would be seen apart. If not, the raw one alone is drawn."""
-    steps, values = np.array(raw).T
-    trend = np.interp(steps, *np.array(smoothed).T)
-    apart = np.log10(values / np.maximum(trend, 1e-300)) if window.log else values - trend
-    return bool(np.abs(apart).max() > VISIBLE * window.span)
+class _Drawing:
+    def __init__(self, curve: IterationReading, before: Sequence[Mark], band: str) -> None:
+        self.curve, self.digits = curve, digits_of(curve)
+        self.first, self.last = step_range(curve)
+        # Training in another metric has no place on this axis.
+        sides = {"train": None if curve.train_metric and curve.val else curve.train, "val": curve.val}
+        every = {role: line for role, side in sides.items() if (line := line_of(side))}
+        self.read = "val" if "val" in every else "train"
+        self.band = seed_band(curve, as_se=band == "se")
+        self.seeds = self._broken_seed_lines()
+        self.window = window = self._window(every)
+        self.lines = {
+            role: line
+            for role, line in every.items()
+            if role == self.read or self._share(line.smoothed) >= SEEN
+        }
+        shares = [self._share(line.smoothed) for line in every.values()]
+        self.shows_whole_run = bool(curve.fault) or min(shares, default=1) >= 0.5
+        self.noisy = [role for role, line in self.lines.items() if _strays(line, window)]
+        kept = [mark for mark in before if self.first <= mark.x <= self.last]
+        self.before = Series(np.array([mark.x for mark in kept]), np.array([mark.y for mark in kept]))
+        self.restarts = [step for step in curve.restarts[:MOST_RESTARTS] if self.first <= step <= self.last]
 
+        self.plot = plot = Plot(window, curve.metric, self._legend(band))
+        room = (UNFINISHED_WIDTH if curve.is_unfinished else FORECAST_WIDTH) if curve.forecast else 0
+        whole_steps = self.first.is_integer() and self.last.is_integer()
+        title = fitted(capitalised(curve.x_name), 200)
+        ends, right = (self.first, self.last), plot.frame.right - room
+        self.x = plot.x_axis(ends, title, compact, whole_steps=whole_steps, right=right)
 
-def _window(
-    curve: IterationReading, raw: dict[str, list[XY]], smoothed: dict[str, list[XY]], warm_until: float
-) -> Window:
-    values = [value for pairs in raw.values() for _, value in pairs]
-    if not values:
-        return Window([0.0, 1.0], [], curve.tolerance)
-    core = [
-        value for pairs in smoothed.values() for step, value in pairs if step >= min(warm_until, pairs[-1][0])
-    ]
-    # The series that is read decides: a training loss that nears zero would squash validation.
-    read = [value for _, value in smoothed.get("val") or smoothed["train"]]
-    if (
-        curve.divergence and curve.best
-    ):  # what blew up leaves the frame, so that the run before it can be read
-        opening = max(abs(pairs[0][1] - curve.best.y) for pairs in raw.values())
-        reach = 2 * max(opening, abs(curve.best.y))
-        core, read = ([v for v in side if curve.sign * (curve.best.y - v) <= reach] for side in (core, read))
-    core += [curve.best.y] if curve.best else []
-    log = min(*values, *core) > TINY and suits_log(read or core, curve.sign, LOG_FROM)
-    later = [value for pairs in raw.values() for step, value in pairs if step >= warm_until]
-    window = Window(core, [] if curve.divergence else later, curve.tolerance, log=log)
-    window.take_in(values, (1 if curve.divergence else WARM_UP_REACH) * window.core_span)
-    return window
+    def _window(self, lines: dict[str, Line]) -> Window:
+        extras = [value for _, seed in self.seeds for value in seed.y.tolist()]
+        if self.band:
+            extras = [value for edge in self.band for value in edge.y[len(edge.y) // 2 :].tolist()]
+        if not lines:
+            return Window([0.0, 1.0], [], self.curve.tolerance)
+        train = lines.get("train") if self.read == "val" else None
+        window = run_window(self.curve, lines[self.read], train, extras)
+        window.open_if_flat()
+        return window
 
-
-def _events(plot: Plot, curve: IterationReading, x: Scale, ends: tuple[float, float]) -> None:
-    events: list[tuple[float, str | None]] = []
-    if curve.divergence:
-        events.append((curve.divergence.x, "Diverges"))
-    if curve.onset is not None:
-        events.append(
-            (curve.onset, "Overfitting begins" if curve.verdict is Verdict.OVERFITTING else "Turns worse")
+    def _broken_seed_lines(self) -> list[tuple[str, Series]]:
+        """A band would hide the seed that broke, so then each seed has a line."""
+        curve = self.curve
+        runs = sorted(
+            curve.runs if curve.broken_seeds else (), key=lambda run: run.seed not in curve.broken_seeds
         )
-    if curve.early_stop:
-        events.append((curve.early_stop.x, "Early stop"))
-    events += [
-        (step, "Restart" if count == 0 else None) for count, step in enumerate(curve.restarts[:MOST_RESTARTS])
-    ]
-    frame = plot.frame
-    places = [(x(step), text) for step, text in events if ends[0] <= step <= ends[1]]
-    for place, _ in places:
-        plot.scene.line("event", (place, frame.top), (place, frame.bottom))
-        plot.scene.obstacles.append([(place, frame.top), (place, frame.bottom)])
-    for place, text in places:
-        if text:
-            spots: list[Spot] = []
-            for y in (frame.top + 11, frame.top + 25, frame.bottom - 5, frame.top + 39, frame.top + 53):
-                spots += [(place + 4, y, "start"), (place - 4, y, "end")]
-            plot.scene.annotate(text, spots)
+        return [
+            ("broken" if run.seed in curve.broken_seeds else "field", extremes(side.finite(), COLUMNS // 2))
+            for run in runs[:MOST_SEED_LINES]
+            if (side := run.val or run.train)
+        ]
+
+    def _share(self, series: Series) -> float:
+        """How much of the run's width a line spends inside the frame."""
+        if not len(series.x):
+            return 0.0
+        low, high = self.window.padded()
+        values = np.interp(np.linspace(series.x[0], series.x[-1], 50), series.x, series.y)
+        return float(np.mean((low <= values) & (values <= high)))
+
+    def _legend(self, band: str) -> list[tuple[str, str]]:
+        curve, (low, high) = self.curve, self.window.padded()
+        entries = [(role, NAMES[role]) for role in self.lines]
+        if self.band and np.median(self.band[0].y - self.band[1].y) > VISIBLE * (high - low) / 2:
+            entries.append((f"{self.read}-band", f"±1 {band.upper()}, {curve.seeds} seeds"))
+        if self.seeds:
+            entries.append(("broken", "Broken seed"))
+        if curve.target is not None and low <= curve.target <= high:
+            entries.append(("target", "Target"))
+        if self._share(self.before) >= SEEN:
+            entries.append(("before", "Last review"))
+        if self.restarts:
+            entries.append(("event", "Resumed"))
+        # The pale line explains itself, so it is named only where that takes no second row.
+        if self.noisy and not self.band and len(entries) < 4:
+            entries.append((f"{self.noisy[-1]}-raw", "Unsmoothed"))
+        return entries
+
+    def _placed(self, series: Series) -> list[XY]:
+        x, y = self.x, self.plot.y
+        return [(x(step), y(value)) for step, value in zip(series.x.tolist(), series.y.tolist(), strict=True)]
+
+    def draw_lines(self) -> None:
+        plot = self.plot
+        if self._share(self.before) >= SEEN:
+            plot.line("before", self._placed(self.before))
+        if self.band:
+            plot.band(f"{self.read}-band", *map(self._placed, self.band))
+        for role, seed in self.seeds:
+            plot.line(role, self._placed(seed))
+        for role, line in self.lines.items():
+            raw = drawn = self._placed(line.raw)
+            if role in self.noisy:
+                if not (self.band or self.seeds):
+                    plot.line(f"{role}-raw", raw)
+                smoothed = self._placed(line.smoothed)
+                drawn = [smoothed[index] for index in spaced_by_rank(len(smoothed), SMOOTH_POINTS)]
+            plot.line(role, drawn)
+            if len(raw) <= DOTS_UP_TO:
+                plot.scene.dots(f"{role}-dot", [point for point in raw if plot.shows(point[1])])
+        for step in self.restarts:
+            self._rule(step)
+
+    def draw_findings(self) -> None:
+        curve, plot = self.curve, self.plot
+        if curve.forecast:
+            self._forecast(curve.forecast)
+        if curve.evidence:
+            self._judged_stretch()
+        elif curve.divergence and self.first <= curve.divergence.x <= self.last:
+            self._rule(curve.divergence.x)
+            plot.scene.label_above("Breaks down", self.x(curve.divergence.x))
+        elif curve.swings:
+            self._shade(curve.swings.x, self.last, f"{curve.swings.count} swings")
+        if not self.lines:
+            plot.scene.annotate(
+                "No value is finite", [(plot.frame.right / 2, plot.frame.bottom / 2, "middle")]
+            )
+            return
+        shows_best = curve.best and curve.val and not curve.runs and not curve.stall
+        best = (self.x(curve.best.x), plot.y(curve.best.y)) if curve.best and shows_best else None
+        if best and plot.shows(best[1]):
+            plot.scene.rings["ring"].append((*best, 4.5))
+            plot.scene.keep_clear.append(Box(best[0] - 6, best[1] - 6, best[0] + 6, best[1] + 6))
+        plot.target(curve)
+        if best and curve.best and plot.shows(best[1]):
+            plot.label_point(f"Best {self.digits(curve.best.y)}", *best)
+        self._off_scale()
+
+    def _off_scale(self) -> None:
+        """Of a broken run, any side may be the one that left the frame."""
+        raws = [line.raw for role, line in self.lines.items() if role == self.read or self.curve.fault]
+        raws += [seed for _, seed in self.seeds]
+        pairs = (pair for raw in raws for pair in zip(raw.x.tolist(), raw.y.tolist(), strict=True))
+        self.plot.mark_off_scale([(self.x(step), value) for step, value in pairs])
+
+    def _rule(self, step: float) -> None:
+        frame = self.plot.frame
+        ends = (self.x(step), frame.top), (self.x(step), frame.bottom)
+        self.plot.scene.line("event", *ends)
+        self.plot.scene.obstacles.append(ends)
+
+    def _shade(self, start: float, end: float, text: str) -> None:
+        frame = self.plot.frame
+        self.plot.scene.line("zone", *Box(self.x(start), frame.top, self.x(end), frame.bottom).corners())
+        self.plot.scene.label_above(text, (self.x(start) + self.x(end)) / 2)
+
+    def _judged_stretch(self) -> None:
+        curve, plot = self.curve, self.plot
+        if curve.evidence is None:
+            return
+        finding = finding_of(curve, curve.evidence)
+        self._shade(finding.start, finding.end, stretch_label(curve, finding, self.digits))
+        if finding.is_change:
+            line = self.lines[self.read].smoothed
+            one, other = (
+                plot.clamp(plot.y(y)) for y in np.interp([finding.start, finding.end], line.x, line.y)
+            )
+            edge = self.x(finding.end)
+            guide = (self.x(finding.start), one), (edge + 2, one)
+            plot.scene.line("guide", *guide)
+            plot.scene.obstacles.append(guide)
+            plot.scene.line("bracket", (edge + 2, one), (edge + 6, one), (edge + 6, other), (edge + 2, other))
+
+    def _forecast(self, forecast: RunForecast) -> None:
+        """Dotted and hollow, on an axis of its own, so that it is not taken for a measurement."""
+        curve, plot = self.curve, self.plot
+        if curve.level is None:
+            return
+        end, start = forecast.at[-1], self.x(self.last) + INSET + 3
+        x = Scale(self.last, end.x, start, plot.frame.right - 14)
+        origin = start, plot.y(curve.level.value)
+        plot.line("forecast", [origin, *((x(at.x), plot.y(at.value)) for at in forecast.at)])
+        plot.bar("val-bar", x(end.x), plot.y(end.low), plot.y(end.high))
+        plot.scene.obstacles.append([(x(end.x), plot.y(end.low)), (x(end.x), plot.y(end.high))])
+        if plot.shows(plot.y(end.value)):
+            plot.scene.rings["hollow"].append((x(end.x), plot.y(end.value), 2.6))
+        text = compact(end.x) if curve.is_unfinished else "2×"
+        baseline = plot.frame.bottom + TICK_DROP
+        tick = label_at(text, min(x(end.x), plot.frame.right - room_for(text) / 2), baseline, "middle")
+        if not any(tick.box.overlaps(label.box) for label in plot.scene.labels):
+            plot.scene.labels.append(tick)
+        centre = min((start + plot.frame.right) / 2, plot.frame.right - room_for("Forecast") / 2)
+        plot.scene.labels.append(label_at("Forecast", centre, plot.frame.bottom + TITLE_DROP, "middle"))
+
+
+def _strays(line: Line, window: Window) -> bool:
+    """Whether the two lines would be seen apart. If not, the raw one alone is drawn."""
+    values, trend = line.raw.y, np.interp(line.raw.x, line.smoothed.x, line.smoothed.y)
+    low, high = window.padded()
+    values, trend = np.clip(values, low, high), np.clip(trend, low, high)
+    apart = np.log10(values / trend) if window.log else values - trend
+    return bool(np.abs(apart).max() > VISIBLE * window.span)

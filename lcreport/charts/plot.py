@@ -1,7 +1,7 @@
 """What every chart has: a legend, a frame with two axes, lines cut to that frame, and a target."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from lcreport.charts.palette import PENS
@@ -16,6 +16,7 @@ WIDTH = 440
 PLOT_TOP, PLOT_BOTTOM = 20, 210
 LEGEND_DROP = 50
 LEGEND_ROW = 15
+LEGEND_GAP = 6
 SWATCH = 21
 INSET = 7  # keeps the first and last dots inside the frame
 TICK_DROP, TITLE_DROP = 17, 31  # from the x axis to the baselines below it
@@ -44,9 +45,12 @@ class Plot:
             scene.labels.append(label_at(text, frame.left - 5, y + 4, "end"))
         scene.line("axis", (frame.left, frame.bottom), (frame.right, frame.bottom))
         scene.labels.append(label_at(fitted(metric, 220) + ", log scale" * axis.log, 1, 10.5))
-        self._legend(legend)
+        self._entries = legend
 
     def chart(self) -> Chart:
+        """Finish with the legend, which lists only what was drawn inside the frame."""
+        drawn = self.scene.lines.keys() | self.scene.rings.keys()
+        self._legend([(role, text) for role, text in self._entries if role in drawn])
         return Chart(self.scene, self.digits)
 
     def x_axis(
@@ -95,31 +99,23 @@ class Plot:
         """Straight segments, cut where they leave the frame."""
         if dots:
             self.scene.dots(f"{role}-dot", [point for point in points if self.shows(point[1])])
-        if len(points) < 2:
-            return
-        if obstacle:
-            self.scene.obstacles.append(points)
-        if self._shows_all(points):
-            self.scene.line(role, *points)
-            return
-        run: list[XY] = []
-        for point in (*self._with_crossings(points), (0.0, -1.0)):
-            if self.shows(point[1]):
-                run.append(point)
-            elif run:
-                self.scene.line(role, *run)
-                run = []
+        if len(points) > 1:
+            for part in cut_to_frame(points, self.frame):
+                self.scene.line(role, *part)
+                if obstacle:
+                    self.scene.obstacles.append(part)
 
     def band(self, role: str, upper: Sequence[XY], lower: Sequence[XY]) -> None:
         self.scene.obstacles += [upper, lower]
         outline = [*upper, *reversed(lower)]
-        if not self._shows_all(outline):
-            outline = [(x, self.clamp(y)) for x, y in self._with_crossings(outline)]
+        if not _lies_within(outline, self.frame):
+            outline = [(x, self.clamp(y)) for x, y in _with_crossings(outline, self.frame)]
         self.scene.line(role, *outline)
 
     def bar(self, role: str, x: float, one: float, other: float) -> None:
         """An error bar. An end that leaves the frame has no cap."""
         self.scene.line(role, (x, self.clamp(one)), (x, self.clamp(other)))
+        self.scene.obstacles.append([(x, one), (x, other)])
         for end in filter(self.shows, (one, other)):
             self.scene.line(role, (x - 3, end), (x + 3, end))
 
@@ -153,7 +149,7 @@ class Plot:
         self.scene.line("target", (frame.left, y), (frame.right, y))
         self.scene.keep_clear.append(Box(frame.left, y - 1, frame.right, y + 1))
         spots: list[Spot] = [
-            (frame.left + x, y + dy, "start") for x in (3, 40, 80, 120, 160, 200) for dy in (-4.5, 11.5)
+            (frame.left + x, y + dy, "start") for x in (3, *range(40, 340, 40)) for dy in (-4.5, 11.5)
         ]
         self.scene.annotate(text, spots)
 
@@ -165,26 +161,13 @@ class Plot:
         spots += [(x + 9, y + 12, "start"), (x - 9, y + 12, "end"), (x, y - 22, "end"), (x, y - 22, "start")]
         self.scene.annotate(text, spots)
 
-    def _shows_all(self, points: Sequence[XY]) -> bool:
-        heights = [y for _, y in points]
-        return self.frame.top <= min(heights) and max(heights) <= self.frame.bottom
-
-    def _with_crossings(self, points: Sequence[XY]) -> list[XY]:
-        crossed = [points[0]]
-        for (x1, y1), (x2, y2) in pairwise(points):
-            edges = (self.frame.top, self.frame.bottom)
-            for edge in edges if y1 < y2 else reversed(edges):
-                if min(y1, y2) < edge < max(y1, y2):
-                    crossed.append((x1 + (x2 - x1) * (edge - y1) / (y2 - y1), edge))
-            crossed.append((x2, y2))
-        return crossed
-
     def _legend(self, entries: Sequence[tuple[str, str]]) -> None:
         scene = self.scene
+        widths = [SWATCH + 4 + room_for(text) for _, text in entries]
+        starts = _row_starts(widths)
         x, y = 1.0, self.frame.bottom + LEGEND_DROP
-        for role, text in entries:
-            width = SWATCH + 4 + room_for(text)
-            if x + width > WIDTH - 1:
+        for position, ((role, text), width) in enumerate(zip(entries, widths, strict=True)):
+            if position in starts:
                 x, y = 1.0, y + LEGEND_ROW
             if role == "ring":
                 scene.rings[role].append((x + SWATCH / 2, y - 4, 4.5))
@@ -195,8 +178,46 @@ class Plot:
             else:
                 scene.line(role, (x, y - 4), (x + SWATCH, y - 4))
             scene.labels.append(label_at(text, x + SWATCH + 4, y))
-            x += width + 6
+            x += width + LEGEND_GAP
         scene.height = y + 5
+
+
+def _row_starts(widths: Sequence[float]) -> list[int]:
+    """The legend's entries that begin a further row. The last row takes a second entry rather than one alone."""
+    starts, x = [], 1.0
+    for position, width in enumerate(widths):
+        if x + width > WIDTH - 1:
+            starts.append(position)
+            x = 1.0
+        x += width + LEGEND_GAP
+    last = len(widths) - 1
+    if starts[-1:] == [last] and last - [0, *starts][-2] > 2 and sum(widths[-2:]) + LEGEND_GAP < WIDTH - 2:
+        starts[-1] -= 1
+    return starts
+
+
+def cut_to_frame(points: Sequence[XY], frame: Box) -> list[Sequence[XY]]:
+    """The parts of a line that lie between the top and the bottom of a frame."""
+    if not points or _lies_within(points, frame):
+        return [points] if points else []
+    parts = groupby(_with_crossings(points, frame), key=lambda point: frame.top <= point[1] <= frame.bottom)
+    return [list(part) for is_inside, part in parts if is_inside]
+
+
+def _lies_within(points: Sequence[XY], frame: Box) -> bool:
+    heights = [y for _, y in points]
+    return frame.top <= min(heights) and max(heights) <= frame.bottom
+
+
+def _with_crossings(points: Sequence[XY], frame: Box) -> list[XY]:
+    crossed = [points[0]]
+    edges = (frame.top, frame.bottom)
+    for (x1, y1), (x2, y2) in pairwise(points):
+        for edge in edges if y1 < y2 else reversed(edges):
+            if min(y1, y2) < edge < max(y1, y2):
+                crossed.append((x1 + (x2 - x1) * (edge - y1) / (y2 - y1), edge))
+        crossed.append((x2, y2))
+    return crossed
 
 
 def join_target(window: Window, curve: BaseCurve) -> list[tuple[str, str]]:

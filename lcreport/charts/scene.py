@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -16,6 +16,12 @@ Anchor = Literal["start", "middle", "end"]
 Spot: TypeAlias = tuple[float, float, Anchor]  # x, baseline and anchor
 
 ANCHOR_SHARE = {"start": 0.0, "middle": 0.5, "end": 1.0}
+STRIP_RISE, STRIP_GAP = 6, 7
+# Shifts from a label's first spot, nearest first.
+_NEARBY = sorted(
+    ((across, down) for across in (0, -20, 20, -45, 45) for down in range(-48, 49, 6)),
+    key=lambda shift: shift[0] ** 2 / 2 + shift[1] ** 2,
+)
 
 
 class Box(Struct, frozen=True):
@@ -89,7 +95,7 @@ class Scene:
         self.rings: defaultdict[str, list[tuple[float, float, float]]] = defaultdict(list)
         self.labels: list[Label] = []
         self.stops: list[float] = []  # the x of each point that the scan visits
-        self.obstacles: list[Sequence[XY]] = []  # lines that labels had better not cover
+        self.obstacles: list[Sequence[XY]] = []  # lines that labels must not cover
         self.keep_clear: list[Box] = []  # places that labels must not cover
 
     def line(self, role: str, *points: XY) -> None:
@@ -99,28 +105,35 @@ class Scene:
         self.lines[role] += [(point,) for point in points]
 
     def annotate(self, text: str, spots: Sequence[Spot]) -> None:
-        """Put a label inside the frame: at the first free spot, or the nearest above or below the first."""
-        chosen = None
-        for spot in spots:
+        """Put a label where it covers nothing: at one of the spots, else near the first, else above the frame."""
+        x, y, anchor = spots[0]
+        box = label_at(text, x, y, anchor).box
+        x += max(0.0, self.frame.left + 1 - box.left) - max(0.0, box.right + 1 - self.frame.right)
+        for spot in chain(spots, ((x + across, y + down, anchor) for across, down in _NEARBY)):
             label = label_at(text, *spot, "note")
             if self._is_free(label.box):
-                if not any(map(label.box.is_crossed_by, self.obstacles)):
-                    chosen = label
-                    break
-                chosen = chosen or label
-        chosen = chosen or self._nearest_free(text, spots[0])
-        if chosen:
-            self.labels.append(chosen)
-            self.keep_clear.append(chosen.box)
-            self.line("backing", *chosen.box.corners())
+                self.labels.append(label)
+                self.keep_clear.append(label.box)
+                self.line("backing", *label.box.corners())
+                return
+        self.label_above(text, (box.left + box.right) / 2)
 
-    def _nearest_free(self, text: str, spot: Spot) -> Label | None:
-        x, y, anchor = spot
-        box = label_at(text, *spot).box
-        x += max(0.0, self.frame.left + 1 - box.left) - max(0.0, box.right + 1 - self.frame.right)
-        shifts = (side * distance for distance in range(0, int(self.height), 3) for side in (-1, 1))
-        labels = (label_at(text, x, y + shift, anchor, "note") for shift in shifts)
-        return next((label for label in labels if self._is_free(label.box)), None)
+    def label_above(self, text: str, centre: float) -> None:
+        """Put a label in the strip above the frame, where no line runs, as near to `centre` as there is room."""
+        half, baseline = room_for(text) / 2 + STRIP_GAP, self.frame.top - STRIP_RISE
+        taken = sorted((label.box.left, label.box.right) for label in self.labels if label.y <= baseline)
+        edges = [-STRIP_GAP, *chain.from_iterable(taken), self.width + STRIP_GAP - 1.5]
+        gaps = zip(edges[::2], edges[1::2], strict=True)
+        places = [
+            min(max(centre, left + half), right - half) for left, right in gaps if right - left >= 2 * half
+        ]
+        if places:
+            place = min(places, key=lambda place: abs(place - centre))
+            self.labels.append(label_at(text, place, baseline, "middle", "note"))
 
     def _is_free(self, box: Box) -> bool:
-        return self.frame.holds(box) and not any(map(box.overlaps, self.keep_clear))
+        return (
+            self.frame.holds(box)
+            and not any(map(box.overlaps, self.keep_clear))
+            and not any(map(box.is_crossed_by, self.obstacles))
+        )

@@ -1,15 +1,28 @@
 """A training run's curve in one metric, and what the analysis found in it."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from lcreport.core.curves import BaseCurve, Measurement, XAxis
-from lcreport.core.results import BROKEN_VERDICTS, Change, Mark, Measure, Regression, TargetStatus, Verdict
+from lcreport.core.results import (
+    BROKEN_VERDICTS,
+    Change,
+    Estimate,
+    Mark,
+    Measure,
+    Regression,
+    TargetStatus,
+    Verdict,
+)
 from lcreport.core.values import Floats, Series
+
+Side: TypeAlias = Literal["train", "val"]
+StallCause: TypeAlias = Literal["no_progress", "chance"]
+Stretch: TypeAlias = Literal["last_quarter", "last_half", "before_setback", "recovery", "after_stair"]
 
 
 class SeedRun(Struct, frozen=True):
@@ -33,6 +46,7 @@ class IterationCurve(BaseCurve, frozen=True, kw_only=True, tag="iteration"):
     budget: float | None = None  # the step at which the run is planned to end
     stopped_early: bool = False  # by its writer
     checkpoint: float | None = None  # the step that the writer kept as its best by this metric
+    gradients_lost_at: float | None = None  # from this step on, their norm was NaN or infinite
     learner: Literal["network", "trees"] | None = None
     gradients_lost_at: float | None = None  # from this step on, the gradient's norm is never finite
     is_loss: bool = False  # what training minimised, and so where broken training shows
@@ -53,6 +67,27 @@ class IterationCurve(BaseCurve, frozen=True, kw_only=True, tag="iteration"):
     @property
     def is_empty(self) -> bool:
         return all(len(series.x) < 2 for series in (self.train, self.val) if series)
+
+    @property
+    def each_run(self) -> tuple[SeedRun, ...]:
+        return self.runs or (SeedRun("", self.train, self.val),)
+
+    @property
+    def end(self) -> float | None:
+        """The last step at which anything was logged."""
+        return max(
+            (float(side.x[-1]) for side in (self.train, self.val) if side and len(side.x)), default=None
+        )
+
+    @property
+    def is_unfinished(self) -> bool:
+        """It has budget left for another evaluation. A budget of 300 epochs that count from 0 ends at 299."""
+        read, end = self.val or self.train, self.end
+        if self.budget is None or self.stopped_early or read is None or end is None or not len(read.x):
+            return False
+        interval = float(read.x[-1] - read.x[0]) / (len(read.x) - 1) if len(read.x) > 1 else 0.0
+        next_due = max(float(read.x[-1]) + interval, end)
+        return self.budget > end + (read.x[0] == 0) and self.budget >= next_due - interval / 100
 
     def values(self) -> Floats:
         series = self.val or self.train
@@ -82,7 +117,7 @@ class IterationCurve(BaseCurve, frozen=True, kw_only=True, tag="iteration"):
 
     def measurements(self) -> Iterator[Measurement]:
         for side in ("train", "val"):
-            for run in self.runs or [SeedRun("", self.train, self.val)]:
+            for run in self.each_run:
                 if series := run.train if side == "train" else run.val:
                     for x, y in zip(series.x.tolist(), series.y.tolist(), strict=True):
                         yield Measurement(side, x, run.seed or None, y)
@@ -92,23 +127,71 @@ class EarlyStop(Struct, frozen=True):
     x: float  # where patience would have run out
     best: Mark  # the checkpoint it would have kept
     saves: float  # the share of the run that would not have been trained
+    cost: float | None = None  # how much worse that checkpoint is than the best
+
+
+class TradeOff(Struct, frozen=True, kw_only=True):
+    """Another metric of the run, whose best checkpoint is not this curve's."""
+
+    metric: str
+    best: Mark  # of the other metric
+    cost: float  # in the other metric, of keeping this curve's best checkpoint
+    own_cost: float  # in this curve's metric, of keeping the other's
 
 
 class Divergence(Struct, frozen=True):
     x: float  # from here on the run does not recover
-    series: Literal["train", "val"]
-    cause: Literal["not_finite", "blew_up"]
+    series: Side
+    cause: Literal["not_finite", "blew_up", "collapsed", "ran_away", "zero"]
+    metric: str = ""  # in which it shows; empty for the curve's own
+
+
+class Stall(Struct, frozen=True):
+    """Why a run is said never to have learnt."""
+
+    cause: StallCause
+    series: Side
+    first: float
+    last: float  # the median of its last tenth
+    metric: str
+
+
+class Swings(Struct, frozen=True, kw_only=True):
+    """Why a run is called unstable."""
+
+    x: float  # counted from here on
+    series: Side
+    count: int
+    size: float  # the median distance from the usual level
+    progress: float  # from the first value to the usual level
+    metric: str
+
+
+Fault: TypeAlias = Divergence | Stall | Swings
 
 
 class IterationEvidence(Struct, frozen=True, kw_only=True):
     """Measured on smoothed values. A figure is null where its series is absent or too short."""
 
     tail_from: float
+    tail_to: float | None = None  # null for the last step
+    stretch: Stretch = "last_quarter"  # why the tail begins where it does
     threshold: float  # the smallest change in the series read that counts, beside its noise
     val_gain: Measure | None = None  # over the tail
     train_gain: Measure | None = None  # over the tail
     val_setback: Measure | None = None  # how much worse validation ends than at its smoothed best
     train_gain_since_best: Measure | None = None  # over the same stretch as the setback
+
+    @property
+    def gain(self) -> Measure | None:
+        """Of the series read."""
+        return self.val_gain or self.train_gain
+
+
+class RunForecast(Struct, frozen=True):
+    """The best validation value expected by later steps. The last is the budget, or else twice the steps."""
+
+    at: tuple[Estimate, ...]
 
 
 class IterationReading(IterationCurve, frozen=True, kw_only=True, tag="iteration"):
@@ -116,7 +199,11 @@ class IterationReading(IterationCurve, frozen=True, kw_only=True, tag="iteration
 
     verdict: Verdict
     firm: bool = False
-    level: Measure | None = None  # the best value, with `sigma` times the scatter of single evaluations
+    judged: bool = True  # false for a metric that is only shown, whose verdict is then inconclusive
+    level: Measure | None = (
+        None  # the best value and its noise; of several seeds, the mean of their best values
+    )
+    seed_scores: tuple[float, ...] = ()  # the best value of each sound seed
     target_status: TargetStatus | None = None  # null without validation
     change: Change | None = None
     regression: Regression | None = None
@@ -125,8 +212,32 @@ class IterationReading(IterationCurve, frozen=True, kw_only=True, tag="iteration
     last: Mark | None = None  # the last finite value
     onset: float | None = None  # of overfitting, or of getting worse
     early_stop: EarlyStop | None = None
+    trade_off: TradeOff | None = None
+    schedule_spent: bool = False  # it was still gaining when its learning rate began to run out
+    cycle_end: float | None = None  # it ends soon after a warm restart, and is judged up to this step
     divergence: Divergence | None = None
+    stall: Stall | None = None
+    swings: Swings | None = None
+    broken_seeds: tuple[str, ...] = ()  # the fault is that of the first
     evidence: IterationEvidence | None = None
+    forecast: RunForecast | None = None
+
+    @property
+    def fault(self) -> Fault | None:
+        return self.divergence or self.stall or self.swings
+
+    @property
+    def forecast_gain(self) -> float | None:
+        """How much better than its level the run is expected to get."""
+        if self.forecast is None or self.level is None:
+            return None
+        return self.sign * (self.forecast.at[-1].value - self.level.value)
+
+    @property
+    def forecast_meets_target(self) -> bool:
+        if self.forecast is None or self.target is None:
+            return False
+        return self.sign * (self.forecast.at[-1].value - self.target) >= 0
 
     @property
     def is_empty(self) -> bool:
@@ -137,3 +248,5 @@ class IterationReading(IterationCurve, frozen=True, kw_only=True, tag="iteration
         read = self.val or self.train
         if self.best and not (read and np.isin(self.best.x, read.finite().x)):
             yield "its best step is not one of its steps"
+        if self.forecast and not self.forecast.at:
+            yield "its forecast is empty"

@@ -1,148 +1,180 @@
-"""What a training log's card says."""
+"""What a training log's card says that the run did, and the figures that were tested."""
 
 from lcreport.analysis.stats.noise import beyond
-from lcreport.analysis.training import reading as tests
-from lcreport.base.english import counted, plural
+from lcreport.analysis.training.course import MIN_POINTS
+from lcreport.analysis.training.reading import underfits
+from lcreport.analysis.training.trend import Finding, clears, finding_of, turned
+from lcreport.base.english import counted, listed, plural
 from lcreport.core.results import Measure, Verdict
-from lcreport.core.training import IterationEvidence, IterationReading
-from lcreport.wording.evidence import ReadBox, against_target, direction, moved, tolerance
+from lcreport.core.training import Divergence, IterationEvidence, IterationReading, Side, Stall, Swings
+from lcreport.wording.evidence import ReadBox, direction, tolerance
 from lcreport.wording.numbers import Digits, brief, whole
-from lcreport.wording.text import capitalised, sentences
+from lcreport.wording.text import capitalised, sentences, shortened
 
 _SIDES = {"train": "training", "val": "validation"}
+_BREAKDOWNS = {
+    "not_finite": "is NaN or infinite from {} on",
+    "blew_up": "blew up at {} and did not recover",
+    "collapsed": "collapsed at {} and did not recover",
+    "ran_away": "falls below zero ever faster from {} on",
+    "zero": "is exactly 0 from {} on",
+}
 
 
 def step(curve: IterationReading, x: float) -> str:
     return f"{curve.x_name} {whole(x)}"
 
 
+def steps(curve: IterationReading, start: float, end: float) -> str:
+    return f"{plural(curve.x_name)} {whole(start)} to {whole(end)}"
+
+
 def side_read(curve: IterationReading) -> str:
-    return "training" if curve.val is None else "validation"
+    return "validation" if curve.val and len(curve.val.finite().x) else "training"
 
 
-def facts(curve: IterationReading) -> list[str]:
-    logged = [series for series in (curve.train, curve.val) if series and len(series.x)]
-    first, last = min(float(s.x[0]) for s in logged), max(float(s.x[-1]) for s in logged)
-    extent = "training only" if curve.val is None else counted(len(curve.val.x), "evaluation")
-    return [
+def in_sentence(metric: str) -> str:
+    """'Accuracy' loses its capital; 'RMSE' and 'mAP50' keep theirs."""
+    first = metric.partition(" ")[0]
+    is_word = first[1:].islower() and first not in ("Brier", "Dice", "Pearson", "Spearman", "Cohen's")
+    return shortened(metric[0].lower() + metric[1:] if is_word else metric, 60)
+
+
+def facts(curve: IterationReading, first: float, last: float) -> list[str]:
+    extent = steps(curve, first, last)
+    if curve.is_unfinished and curve.budget is not None:
+        extent += f" of {whole(curve.budget)}"
+    found = [
         direction(curve),
-        f"{plural(curve.x_name)} {whole(first)} to {whole(last)}",
         extent,
+        "stopped early" if curve.stopped_early else None,
+        counted(curve.seeds, "seed") if curve.seeds > 1 else None,
+        "training only" if curve.val is None else None,
         tolerance(curve),
     ]
+    return [fact for fact in found if fact]
 
 
 def read_box(curve: IterationReading, digits: Digits) -> ReadBox:
-    side = side_read(curve)
-    if curve.divergence:
-        where = f"{capitalised(_SIDES[curve.divergence.series])} "
-        if curve.divergence.cause == "not_finite":
-            where += f"is NaN or infinite from {step(curve, curve.divergence.x)} to the end."
-        else:
-            where += f"blew up at {step(curve, curve.divergence.x)} and did not recover."
+    if curve.fault:
+        return _broken(curve)
+    if curve.is_adversarial:
         return ReadBox(
-            "The run broke down.", sentences(where, against_target(curve, digits, f"the best {side}"))
+            "These losses cannot show progress.", "Each side's loss rises as the other side learns."
         )
     if curve.evidence is None:
-        text = f"A trend needs {tests.MIN_POINTS} finite {side} values."
-        return ReadBox(
-            "Too few points to read.", sentences(text, against_target(curve, digits, f"the best {side}"))
-        )
-    turned = curve.verdict in (Verdict.OVERFITTING, Verdict.GETTING_WORSE)
+        return ReadBox("Too few points to read.", f"A trend needs {MIN_POINTS} {side_read(curve)} values.")
+    restart = (
+        f"The learning rate was restarted after {step(curve, curve.cycle_end)}." if curve.cycle_end else None
+    )
     return ReadBox(
         _headline(curve, curve.evidence),
-        sentences(
-            (_since_onset if turned else _over_tail)(curve, curve.evidence, digits),
-            "No validation was logged, so overfitting cannot be seen." if curve.val is None else None,
-            _validation_ahead(curve),
-            against_target(curve, digits, f"the best {side}"),
-        ),
+        sentences(_tested(curve, curve.evidence, digits), restart, _validation_ahead(curve)),
     )
 
 
-def checkpoints(curve: IterationReading, patience: int, digits: Digits) -> str | None:
-    best, last, stop = curve.best, curve.last, curve.early_stop
-    if best is None or last is None:
-        return None
-    text = f"The best {side_read(curve)} value is {digits(best.y)}, at {step(curve, best.x)}"
-    final = (
-        "the last finite one" if curve.divergence and curve.divergence.cause == "not_finite" else "the last"
-    )
-    text += f", {final}." if best.x == last.x else f"; {final} is {digits(last.y)}."
-    if curve.val is None:
-        return text
-    stopping = f"Early stopping with patience {patience} would "
-    if stop is None:
-        stopping += "not have ended this run."
+def stretch_label(curve: IterationReading, finding: Finding, digits: Digits) -> str:
+    """What the chart says above the stretch that was judged."""
+    if finding.is_change:
+        return capitalised(_moved(finding.gain.value, digits))
+    return "Too noisy" if curve.verdict is Verdict.INCONCLUSIVE else "Flat"
+
+
+def broken_seeds(curve: IterationReading) -> str:
+    """Such as 'Seeds 1 and 4 of 5'."""
+    names = [shortened(seed, 24) for seed in curve.broken_seeds]
+    return f"{'Seed' if len(names) == 1 else 'Seeds'} {listed(names, 5)} (of {curve.seeds})"
+
+
+def _broken(curve: IterationReading) -> ReadBox:
+    who = broken_seeds(curve) if curve.broken_seeds else "The run"
+    fault = curve.fault
+    if isinstance(fault, Divergence):
+        box = ReadBox(f"{who} broke down.", _breakdown(curve, fault))
+    elif isinstance(fault, Stall):
+        box = ReadBox(f"{who} never learnt.", _stall(curve, fault))
     else:
-        kept = (
-            "that checkpoint"
-            if stop.best.x == best.x
-            else f"{step(curve, stop.best.x)} ({digits(stop.best.y)})"
-        )
-        saved = (
-            "over 99%"
-            if stop.saves > 0.99
-            else f"{stop.saves:.0%}"
-            if stop.saves >= 0.005
-            else "next to none"
-        )
-        stopping += f"have ended at {step(curve, stop.x)}, kept {kept} and saved {saved} of the run."
-    return f"{text} Picked as the best of {len(curve.val.finite().x):,}, it is optimistic. {stopping}"
+        are = "are" if len(curve.broken_seeds) > 1 else "is"
+        box = ReadBox(f"{who} {are} unstable.", _swings(curve, fault) if fault else "")
+    if len(curve.broken_seeds) > 1:
+        return box._replace(text=f"Seed {shortened(curve.broken_seeds[0], 24)}: {box.text}")
+    return box
+
+
+def _series(curve: IterationReading, side: Side, metric: str) -> str:
+    name = metric or curve.metric
+    if side == "train" and name == curve.metric and curve.train_metric:
+        name = curve.train_metric
+    return f"{capitalised(_SIDES[side])} {in_sentence(name)}"
+
+
+def _breakdown(curve: IterationReading, fault: Divergence) -> str:
+    what = _BREAKDOWNS[fault.cause].format(step(curve, fault.x))
+    gradients = (
+        ", and the gradients are NaN" if fault.cause == "zero" and curve.gradients_lost_at is not None else ""
+    )
+    return f"{_series(curve, fault.series, fault.metric)} {what}{gradients}."
+
+
+def _stall(curve: IterationReading, fault: Stall) -> str:
+    series = _series(curve, fault.series, fault.metric)
+    if fault.cause == "chance":
+        return f"{series} ends at {brief(fault.last)}, no better than guessing."
+    return f"{series} began at {brief(fault.first, 4)} and ends at {brief(fault.last, 4)}."
+
+
+def _swings(curve: IterationReading, fault: Swings) -> str:
+    return (
+        f"From {step(curve, fault.x)} on, {in_sentence(_series(curve, fault.series, fault.metric))} swings "
+        f"{fault.count} times, by about {brief(fault.size, 2)}. Its whole progress is {brief(fault.progress, 2)}."
+    )
 
 
 def _headline(curve: IterationReading, evidence: IterationEvidence) -> str:
     side = capitalised(side_read(curve))
     if curve.verdict is Verdict.OVERFITTING:
-        return "Validation turned for the worse while training kept improving."
+        return "Validation got worse while training kept improving."
     if curve.verdict is Verdict.GETTING_WORSE:
-        return f"{side} ends worse than it had been."
+        return f"{side} is worse than it had been."
+    if curve.verdict is Verdict.INCONCLUSIVE:
+        return f"{side} is too noisy to read."
     if curve.verdict is Verdict.STILL_IMPROVING:
-        both = curve.val is not None and tests.train_is_improving(evidence)
-        return "Training and validation are both still improving." if both else f"{side} is still improving."
-    if tests.underfits(curve):
-        return "Validation is flat and training misses the target too: the model underfits."
+        is_behind = evidence.stretch == "recovery" or turned(evidence)
+        return f"{side} is recovering from a setback." if is_behind else f"{side} is still improving."
+    if curve.schedule_spent:
+        return f"{side} flattened as the learning rate ran out."
+    if underfits(curve):
+        return "Validation is flat, and training misses the target too."
+    if evidence.stretch == "before_setback":
+        return f"{side} is back where it was before a setback."
     return f"{side} is flat."
 
 
-def _since_onset(curve: IterationReading, evidence: IterationEvidence, digits: Digits) -> str | None:
-    setback, training = evidence.val_setback, evidence.train_gain_since_best
-    if setback is None or curve.onset is None:
-        return None
-    text = f"Since {step(curve, curve.onset)}, smoothed {side_read(curve)} {moved(-setback.value, digits)}"
-    text += _tested(setback, evidence.threshold, digits)
-    return text + (f", and {_training(curve, training, digits)}." if training else ".")
-
-
-def _over_tail(curve: IterationReading, evidence: IterationEvidence, digits: Digits) -> str | None:
-    gain = evidence.val_gain or evidence.train_gain
-    if gain is None:
-        return None
-    text = (
-        f"From {step(curve, evidence.tail_from)} on, smoothed {side_read(curve)} {moved(gain.value, digits)}"
-    )
-    text += _tested(gain, evidence.threshold, digits)
-    if evidence.val_gain and evidence.train_gain:
-        text += f", and {_training(curve, evidence.train_gain, digits)}"
-    return text + "."
+def _tested(curve: IterationReading, evidence: IterationEvidence, digits: Digits) -> str:
+    """Such as 'Epochs 30 to 40: better by 0.012 ± 0.003; training better by 0.020.'"""
+    finding = finding_of(curve, evidence)
+    gain, noise = finding.gain, finding.gain.noise or 0.0
+    if finding.is_change:
+        text = _moved(gain.value, digits) + (f" ± {digits(noise)}" if digits.shows(noise) else "")
+    elif beyond(noise, evidence.threshold):
+        text = f"no gain beyond the noise of ±{digits(noise)}"
+    else:
+        text = f"no gain of {brief(evidence.threshold, 2)} or more"
+    if finding.train_gain:
+        text += f"; {_training(curve, finding.train_gain, digits)}"
+    return f"{capitalised(steps(curve, finding.start, finding.end))}: {text}."
 
 
 def _training(curve: IterationReading, gain: Measure, digits: Digits) -> str:
-    if curve.train_metric:
-        name = f"training {curve.train_metric}"
-        return f"{name} {'improved' if gain.value > 0 else 'worsened'} by {brief(abs(gain.value))}"
-    return f"training {moved(gain.value, digits)}{_tested(gain, 0.0, digits)}"
+    name = f"training {in_sentence(curve.train_metric)}" if curve.train_metric else "training"
+    if not clears(Measure(abs(gain.value), gain.noise)):
+        return f"{name} shows no clear change"
+    return f"{name} {_moved(gain.value, None if curve.train_metric else digits)}"
 
 
-def _tested(measure: Measure, threshold: float, digits: Digits) -> str:
-    size, noise = abs(measure.value), measure.noise or 0.0
-    if not size:
-        return ""
-    if not beyond(size, noise):
-        return f", inside its noise ({digits.noise(noise)})"
-    if not beyond(size, threshold):
-        return f", less than the {brief(threshold, 2)} that would matter"
-    return ", beyond its noise" + f" ({digits.noise(noise)})" * (noise > size / 1000)
+def _moved(gain: float, digits: Digits | None) -> str:
+    size = digits(abs(gain)) if digits and digits.shows(gain) else brief(abs(gain), 2)
+    return f"{'better' if gain > 0 else 'worse'} by {size}"
 
 
 def _validation_ahead(curve: IterationReading) -> str | None:
@@ -152,4 +184,4 @@ def _validation_ahead(curve: IterationReading) -> str | None:
     noise = (train.noise or 0.0) + (curve.level.noise or 0.0)
     if not beyond(curve.sign * (last.y - train.value), max(noise, curve.tolerance)):
         return None
-    return "Validation ends better than training, which is usual with dropout or augmentation."
+    return "Validation beats training" + ("." if curve.learner == "trees" else ", as it may with dropout.")

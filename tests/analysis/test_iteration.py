@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 import lcreport
-from lcreport.analysis.training import reading as iteration
-from lcreport.analysis.training.reading import read_iteration
+from lcreport.analysis.training import trend
+from lcreport.analysis.training.course import MIN_POINTS
+from lcreport.analysis.training.reading import read_runs
 from lcreport.arrange.orient import orient
 from lcreport.core import codec
 from lcreport.core.results import Mark
@@ -37,8 +39,14 @@ def series(values):
 
 def read(train, val, metric="loss", train_metric=None, **given):
     settings = ModelSettings(**given)
-    curve = IterationCurve(metric=metric, train_metric=train_metric, train=series(train), val=series(val))
-    return read_iteration(orient(curve, settings), settings)
+    curve = IterationCurve(
+        metric=metric,
+        is_loss=metric == "loss",
+        train_metric=train_metric,
+        train=series(train),
+        val=series(val),
+    )
+    return read_runs([orient(curve, settings)], settings)[0]
 
 
 def noisy(values, sd=0.005, seed=0):
@@ -62,8 +70,8 @@ def test_shapes_read_alike_at_any_scale_and_in_either_direction(train, val, verd
 
 def test_the_predicates_say_what_was_tested():
     evidence = read(FALLING, TURNING).evidence
-    assert iteration.val_turned(evidence) and iteration.train_kept_improving(evidence)
-    assert iteration.train_is_improving(evidence) and not iteration.val_is_improving(evidence)
+    assert trend.turned(evidence) and trend.train_kept_improving(evidence)
+    assert trend.train_is_improving(evidence) and not trend.is_improving(evidence)
     assert evidence.val_setback.value == pytest.approx(TURNING[-1] - TURNING.min())
     assert evidence.train_gain_since_best.value == pytest.approx(FALLING[TURNING.argmin()] - FALLING[-1])
 
@@ -73,7 +81,7 @@ def test_noisy_plateaus_are_seldom_called_overfitting(count):
     t = np.linspace(0, 1, count)
     verdicts = [read(np.exp(-t), noisy(1 + np.exp(-20 * t), 0.05, seed)).verdict for seed in range(500)]
     assert verdicts.count("overfitting") <= 10
-    assert verdicts.count("plateaued") >= 475
+    assert verdicts.count("plateaued") + verdicts.count("inconclusive") >= 475
 
 
 def test_a_tolerance_that_is_set_counts():
@@ -155,7 +163,7 @@ def test_training_in_another_metric_keeps_its_own_direction(train_metric):
 )
 def test_divergence(train, val, divergence):
     reading = read(train, val)
-    assert (reading.verdict, reading.divergence) == ("diverged", divergence)
+    assert (reading.verdict, reading.divergence) == ("diverged", replace(divergence, metric="Loss"))
 
 
 def test_accuracy_that_falls_to_chance_diverged():
@@ -173,26 +181,28 @@ def test_validation_that_climbs_past_its_start_is_overfitting():
     assert (reading.verdict, reading.onset) == ("overfitting", 1)
 
 
-@pytest.mark.parametrize("count", range(iteration.MIN_POINTS))
+@pytest.mark.parametrize("count", range(MIN_POINTS))
 def test_too_few_points_are_inconclusive(count):
     reading = read(FALLING[:count], FALLING[:count])
     assert (reading.verdict, reading.firm, reading.evidence) == ("inconclusive", False, None)
     assert reading.best == (Mark(count, FALLING[count - 1]) if count else None)
 
 
-@pytest.mark.parametrize("level", [0, 0.7])
-def test_a_constant_is_a_plateau(level):
-    assert read([level] * 500, [level] * 500).verdict == "plateaued"
+def test_a_constant_loss_never_learnt():
+    assert read([0.7] * 500, [0.7] * 500).verdict == "never_learnt"
 
 
 def test_target_status_is_of_the_best_value():
-    statuses = [read(FALLING, noisy(TURNING), target=target).target_status for target in (0.5, 0.392, 0.3)]
+    best = noisy(TURNING).min()
+    statuses = [
+        read(FALLING, noisy(TURNING), target=target).target_status for target in (0.5, best - 0.003, 0.3)
+    ]
     assert statuses == ["met", "too_close", "missed"]
 
 
 def test_a_reading_reads_as_itself():
     reading = read(noisy(FALLING), noisy(TURNING), target=0.5)
-    assert codec.encode(read_iteration(reading, ModelSettings())) == codec.encode(reading)
+    assert codec.encode(read_runs([reading], ModelSettings())[0]) == codec.encode(reading)
 
 
 def test_a_loss_that_falls_below_zero_ever_faster_has_diverged():

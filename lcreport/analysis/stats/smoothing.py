@@ -7,7 +7,7 @@ while the first steep fall and a learning-rate drop keep their shape. Windows ar
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -17,6 +17,7 @@ SMOOTHED_FROM = 10  # points; in fewer, noise and shape cannot be told apart wel
 LONG_FROM = 30  # points; enough to see whether neighbours share their noise
 BINS = 200
 WIDEST_WINDOW = 0.25  # to either side, as a share of the points
+MOST_NEIGHBOURS = 25  # evaluations to either side that give the scatter at one of them
 SPIKE = 4.0  # in scatters
 AGREEMENT = 3.5  # in standard errors
 MEAN_ZIGZAG = 1 / math.sqrt(math.pi)  # E|y − median of three| for independent noise of SD 1
@@ -30,8 +31,8 @@ class Trend:
     x: Floats
     y: Floats
     errors: Floats
-    unsmoothed: Floats  # binned, and without spikes
 
+    @cached_property
     def se(self) -> Floats:
         return np.asarray(np.linalg.norm(self.errors, axis=1))
 
@@ -59,7 +60,7 @@ def fit_trend(finite: Series) -> Trend:
     if count < SMOOTHED_FROM:
         # So few values are believed unless they zigzag.
         figure = min(_short_noise(finite.y), 3 * scatter(finite.y))
-        return Trend(finite.x, finite.y, np.eye(count) * figure, finite.y)
+        return Trend(finite.x, finite.y, np.eye(count) * figure)
     x, y, spread = _binned(finite)
     reach = max(4, len(y) // 8)
     noise = spread * _roughness(y, spread, reach)
@@ -71,13 +72,54 @@ def fit_trend(finite: Series) -> Trend:
         noise = np.maximum(noise, np.minimum(_short_noise(y), 2 * _turning(y, reach)))
     if count > BINS:  # the last bin stands at its middle: carry the line on to the last step
         x[-1] = finite.x[-1]
-    return Trend(x, line, weights * noise, y)
+    return Trend(x, line, weights * noise)
 
 
 def scatter(y: Floats) -> float:
     """The SD of single values about their trend. A curve with one turn, or none, has no scatter."""
     zigzags = np.sort(_zigzag(y)[1:-1])[:-1]
     return float(zigzags.mean() / MEAN_ZIGZAG) if len(zigzags) else 0.0
+
+
+def scatter_near(finite: Series, x: float) -> float:
+    """The scatter about one step. A run that starts noisy may end quiet."""
+    count = len(finite.x)
+    reach = min(MOST_NEIGHBOURS, max(4, count // 10))
+    first = max(0, min(int(np.searchsorted(finite.x, x)) - reach, count - 2 * reach - 1))
+    return scatter(finite.y[first : first + 2 * reach + 1])
+
+
+def middle_of(values: Floats) -> float:
+    """The median. On the few values of a short log, numpy's own takes ten times as long."""
+    ordered = np.sort(values)
+    return float(ordered[len(ordered) // 2] / 2 + ordered[(len(ordered) - 1) // 2] / 2)
+
+
+def binned(finite: Series) -> Series:
+    """A long log as the means of a few hundred bins."""
+    return Series(*_binned(finite)[:2])
+
+
+def extremes(series: Series, columns: int) -> Series:
+    """At most two points a column, its lowest and its highest, so that a single spike survives."""
+    count = len(series.x)
+    if count <= 2 * columns:
+        return series
+    width = math.ceil(count / columns)
+    rows = np.pad(series.y, (0, -count % width), "edge").reshape(-1, width)
+    starts = np.arange(len(rows)) * width
+    kept = np.unique(
+        np.concatenate([[0, count - 1], starts + rows.argmin(axis=1), starts + rows.argmax(axis=1)])
+    )
+    return Series(series.x[kept], series.y[kept])
+
+
+def without_spikes(finite: Series) -> Series:
+    """The bins, each as the median of itself and its neighbours. Much quicker than a smoothed line."""
+    bins = binned(finite)
+    if len(bins.x) < SMOOTHED_FROM:
+        return bins
+    return Series(bins.x, _median_of_five(bins.y))
 
 
 def _short_noise(y: Floats) -> float:
@@ -94,6 +136,13 @@ def _middle(first: Floats, second: Floats, third: Floats) -> Floats:
 
 def _median_of_three(y: Floats) -> Floats:
     return np.concatenate([y[:1], _middle(y[:-2], y[1:-1], y[2:]), y[-1:]])[: len(y)]
+
+
+def _median_of_five(y: Floats) -> Floats:
+    middle = _median_of_three(y)
+    middle[2:-2] = _windows(y, 2)[2:-2, 2]
+    middle[-1] = np.sort([y[-1], middle[-2], 3 * middle[-2] - 2 * middle[-3]])[1]  # Tukey's end rule
+    return middle
 
 
 def _zigzag(y: Floats) -> Floats:
@@ -150,9 +199,7 @@ def _turning(y: Floats, reach: int) -> Floats:
 
 def _without_spikes(y: Floats, noise: Floats) -> Floats:
     """Replace values far outside both sides of their neighbourhood. The first value is always kept."""
-    middle = _median_of_three(y)
-    middle[2:-2] = _windows(y, 2)[2:-2, 2]
-    middle[-1] = np.sort([y[-1], middle[-2], 3 * middle[-2] - 2 * middle[-3]])[1]  # Tukey's end rule
+    middle = _median_of_five(y)
     # The bottom of a clean U also lies outside its neighbours, but no further than they step.
     steps = _windows(np.abs(np.diff(middle, append=middle[-2])), 3)[:, -2]
     return np.where(np.abs(y - middle) > SPIKE * np.maximum(noise, steps), middle, y)

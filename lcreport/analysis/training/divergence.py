@@ -1,66 +1,141 @@
-"""Whether a run ends in NaN or infinity, or blew up and did not recover."""
+"""Whether a run ends in NaN or infinity, blew up and did not recover, or its loss collapsed to exactly 0."""
 
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, Trend, scatter
-from lcreport.core.training import Divergence
+from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, middle_of, scatter
+from lcreport.analysis.training.course import Course, Track
+from lcreport.core.metrics import identify
+from lcreport.core.training import Divergence, Side
 from lcreport.core.values import Floats, Series
 
-Side = Literal["train", "val"]
-
 EXPLOSION = 10  # times the scale of everything before it
+FAR_WORSE = 1.5  # times the opening loss
 COLLAPSE_SCATTERS = 6
 SUDDEN = 0.05  # the share of the run within which a collapse happens
+LONG_FROM = 20  # values; a longer log may open wildly
+FAR_FROM_ZERO = 0.1  # of the opening loss: one that has come nearer may reach 0 by learning, or by rounding
 
 
-def ends_not_finite(series: Series, side: Side) -> Divergence | None:
+def divergence_of(track: Track) -> Divergence | None:
+    """The earliest breakdown in one metric."""
+    found = _lost_values(track)
+    if not found and track.has_direction and not logs_no_training_loss(track):
+        # Validation that jumps while training holds is overfitting, unless it explodes.
+        first = track.train or track.val
+        blown = (_blew_up(course, may_collapse=course is first) for course in track.sides)
+        found = list(filter(None, [*blown, _broken_objective(track)]))
+        if not found:
+            return _undone(track)
+    return min(found, key=lambda divergence: divergence.x, default=None)
+
+
+def logs_no_training_loss(track: Track) -> bool:
+    """The training loss drops to exactly 0, yet validation goes on improving: the logging broke, not the run."""
+    if track.train is None or track.val is None or track.train.sign > 0:
+        return False
+    zero = _drops_to_zero(track.train, None)
+    return zero is not None and track.val.best.x > track.val.nearest(zero.x).x
+
+
+def _lost_values(track: Track) -> list[Divergence]:
+    train, val = track.logged.train, track.logged.val
+    lost = [_ends_not_finite(train, "train")] if train else []
+    if val and (track.val or not track.train):  # beside sound training, validation that is all NaN never ran
+        lost.append(_ends_not_finite(val, "val"))
+    return list(filter(None, lost))
+
+
+def _ends_not_finite(series: Series, side: Side) -> Divergence | None:
     if not len(series.y) or np.isfinite(series.y[-1]):
         return None
     finite = np.flatnonzero(np.isfinite(series.y))
     first_lost = finite[-1] + 1 if len(finite) else 0
     # Some loggers write NaN between evaluations, and a run may end before the next one is due.
-    if len(finite) > 1 and len(series.y) - first_lost < np.median(np.diff(finite)):
+    if len(finite) > 1 and len(series.y) - first_lost < middle_of(np.diff(finite)):
         return None
     return Divergence(float(series.x[first_lost]), side, "not_finite")
 
 
-def blew_up(finite: Series, trend: Trend, sign: int, side: Side, *, may_collapse: bool) -> Divergence | None:
+def _blew_up(course: Course, *, may_collapse: bool) -> Divergence | None:
     """An explosion to many times the starting loss, or a sudden and lasting loss of most progress."""
-    loss, line = -sign * finite.y, -sign * trend.unsmoothed
-    best = float((-sign * trend.y).min())
-    start = float(np.median(loss[:3]) if len(loss) > 20 else loss[0])  # a long log may open wildly
+    loss, steps = course.badness, course.values.x
+    if loss[-1] == loss.min():
+        return None
+    cause: Literal["blew_up", "collapsed"] = "blew_up" if course.sign < 0 else "collapsed"
+    line = -course.sign * course.steady.y
+    best = float(line.min())
+    start = middle_of(loss[:3]) if len(loss) > LONG_FROM else float(loss[0])
     # Far gone: half of the progress is lost, and a loss has doubled or a score has halved.
-    far_gone = best + max((start - best) / 2, abs(best) if sign < 0 else abs(best) / 2)
+    far_gone = best + max((start - best) / 2, abs(best) if course.sign < 0 else abs(best) / 2)
 
     if lost := _first_of_final_stretch(loss > far_gone):
         usual = max(abs(start), abs(best), float(np.quantile(loss[lost // 2 : lost], 0.99)) - best)
         if loss[-1] - best > EXPLOSION * usual > 0:
-            return Divergence(float(finite.x[lost]), side, "blew_up")
+            return Divergence(float(steps[lost]), course.side, cause)
     lost = _first_of_final_stretch(line > far_gone)
     if may_collapse and lost and _is_collapse(line[:lost] - best, line[lost:] - best):
-        return Divergence(float(finite.x[np.searchsorted(finite.x, trend.x[lost])]), side, "blew_up")
+        return Divergence(float(steps[np.searchsorted(steps, course.steady.x[lost])]), course.side, cause)
     return None
 
 
-def runs_away(finite: Series, trend: Trend, sign: int, side: Side) -> Divergence | None:
-    """A loss that falls below zero ever faster has no minimum: the objective is broken, not being learnt."""
-    if sign > 0 or len(trend.y) < SMOOTHED_FROM:
+def _undone(track: Track) -> Divergence | None:
+    """However slowly it came about, both sides of a loss end far worse than they began, and than their best."""
+    if not (track.train and track.val) or track.curve.sign > 0 or track.curve.train_metric:
         return None
-    start, middle, end = np.interp(
-        [trend.x[0], (trend.x[0] + trend.x[-1]) / 2, trend.x[-1]], trend.x, trend.y
-    )
+    onsets = []
+    for course in track.sides:
+        loss = course.values.y
+        start = min(float(loss[0]), middle_of(loss[:3]))
+        if not 0 < FAR_WORSE * start < loss[-1] or len(course) < SMOOTHED_FROM:
+            return None
+        if not course.steady.y[-1] > max(FAR_WORSE * start, 2 * FAR_WORSE * float(loss.min())) > 0:
+            return None
+        onsets.append(float(course.values.x[_first_of_final_stretch(loss > start) or 0]))
+    return Divergence(onsets[0], "train", "blew_up")
+
+
+def _broken_objective(track: Track) -> Divergence | None:
+    curve, train = track.curve, track.train
+    if train is None or train.sign > 0:
+        return None
+    is_plain_loss = identify(curve.train_metric or curve.metric).name == "Loss"
+    if not (is_plain_loss or curve.is_loss):
+        return None
+    return _drops_to_zero(train, curve.gradients_lost_at) or (_runs_away(train) if is_plain_loss else None)
+
+
+def _drops_to_zero(course: Course, gradients_lost_at: float | None) -> Divergence | None:
+    """Mixed precision logs an overflowed loss as 0, and so does a batch whose labels are all masked."""
+    loss = course.values.y
+    lost = _first_of_final_stretch(loss == 0)
+    if not lost:
+        return None
+    is_sudden = len(loss) - lost > 1 and loss[max(0, lost - 3) : lost].min() > FAR_FROM_ZERO * abs(loss[0])
+    if is_sudden or gradients_lost_at is not None:
+        return Divergence(float(course.values.x[lost]), course.side, "zero")
+    return None
+
+
+def _runs_away(course: Course) -> Divergence | None:
+    """A loss that falls below zero ever faster has no minimum: the objective is broken, not being learnt."""
+    if course.values.y[-1] >= 0 or len(course) < SMOOTHED_FROM:
+        return None
+    line = course.steady
+    start, middle, end = np.interp([line.x[0], (line.x[0] + line.x[-1]) / 2, line.x[-1]], line.x, line.y)
     gone = -EXPLOSION * abs(start)
     if start == 0 or end >= EXPLOSION * gone or middle - end <= start - middle:
         return None
-    return Divergence(float(finite.x[np.argmax(finite.y < gone)]), side, "blew_up")
+    return Divergence(float(course.values.x[np.argmax(course.values.y < gone)]), course.side, "ran_away")
 
 
 def _first_of_final_stretch(is_bad: NDArray[np.bool_]) -> int | None:
+    if not is_bad[-1]:
+        return None
     sound = np.flatnonzero(~is_bad)
-    return int(sound[-1]) + 1 if is_bad[-1] and len(sound) else None
+    return int(sound[-1]) + 1 if len(sound) else None
 
 
 def _is_collapse(before: Floats, after: Floats) -> bool:
@@ -68,6 +143,6 @@ def _is_collapse(before: Floats, after: Floats) -> bool:
     if len(after) < 2:
         return False
     reach = max(2, round(SUDDEN * (len(before) + len(after))))
-    rise = float(np.median(after))
-    jump = float(np.median(after[:reach]) - np.median(before[-reach:]))
+    rise = middle_of(after)
+    jump = middle_of(after[:reach]) - middle_of(before[-reach:])
     return jump > 2 / 3 * rise and rise > COLLAPSE_SCATTERS * scatter(before[len(before) // 2 :])

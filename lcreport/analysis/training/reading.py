@@ -1,50 +1,48 @@
-"""Read a training log: is it still improving, flat, overfitting or lost?"""
+"""Read a training run as a whole: one finding on whether it broke, and a verdict on each metric that is judged."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-import numpy as np
 from msgspec.structs import replace
 
-from lcreport.analysis.stats.noise import beyond, target_status
-from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, Trend, fit_trend, scatter
-from lcreport.analysis.training.divergence import Side, blew_up, ends_not_finite, runs_away
-from lcreport.core.curves import fields_of
-from lcreport.core.metrics import identify
-from lcreport.core.results import Mark, Measure, Verdict
+from lcreport.analysis.stats.noise import target_status
+from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, extremes, scatter_near
+from lcreport.analysis.stats.student import t_multiplier
+from lcreport.analysis.training import schedule
+from lcreport.analysis.training.checkpoints import early_stop, trade_off
+from lcreport.analysis.training.course import MIN_POINTS, Course, Track
+from lcreport.analysis.training.divergence import divergence_of, logs_no_training_loss
+from lcreport.analysis.training.health import fault_of, faults_of_seeds
+from lcreport.analysis.training.outlook import with_outlook
+from lcreport.analysis.training.trend import FIRM_MARGIN as FIRM_MARGIN
+from lcreport.analysis.training.trend import PROGRESS_SHARE as PROGRESS_SHARE
+from lcreport.analysis.training.trend import TAIL_SHARE as TAIL_SHARE
+from lcreport.analysis.training.trend import clears, judge_trend
+from lcreport.core.curves import Note, fields_of
+from lcreport.core.results import Measure, Verdict
 from lcreport.core.settings import Rules
-from lcreport.core.training import Divergence, EarlyStop, IterationCurve, IterationEvidence, IterationReading
-from lcreport.core.values import Series
+from lcreport.core.training import Divergence, Fault, IterationCurve, IterationReading, SeedRun, Stall, Swings
+from lcreport.core.values import Series, Stat
 
-MIN_POINTS = 4
-TAIL_SHARE = 0.25
-OPENING_SHARE = 0.1
-PROGRESS_SHARE = 0.01
-FIRM_MARGIN = 1.5  # a firm verdict survives noise and threshold this many times larger, or smaller
-FIRM_PLATEAU_NOISE = 0.1  # as a share of the run's progress; more noise could hide a real change
-NEIGHBOURS = 25  # evaluations to either side that give the scatter at the best one
-CHANCES = 8  # independent stretches of a run, of which the luckiest becomes its best
-POINTS_PER_FREEDOM = 4  # robust, local estimates of noise use their points less well than an SD
-FLOAT_ERROR = 1e-9
+MOST_SHOWN = 1000  # values of a series that is not judged
+_VERDICTS = {Divergence: Verdict.DIVERGED, Stall: Verdict.NEVER_LEARNT, Swings: Verdict.UNSTABLE}
 
 
-def val_turned(evidence: IterationEvidence) -> bool:
-    """The series read ends worse than at its smoothed best."""
-    return _clears(evidence.val_setback, evidence.threshold)
-
-
-def train_kept_improving(evidence: IterationEvidence) -> bool:
-    return _clears(evidence.train_gain_since_best)
-
-
-def val_is_improving(evidence: IterationEvidence) -> bool:
-    return _clears(evidence.val_gain, evidence.threshold)
-
-
-def train_is_improving(evidence: IterationEvidence) -> bool:
-    """The threshold belongs to the series read, so beside validation only the noise applies."""
-    return _clears(evidence.train_gain, evidence.threshold if evidence.val_gain is None else 0.0)
+def read_runs(curves: Sequence[IterationCurve], rules: Rules) -> list[IterationReading]:
+    """The readings of all that one model's runs logged, in their order."""
+    # Two curves of one subject come from two runs, which their files tell apart.
+    has_twins = max(Counter(curve.subject for curve in curves).values(), default=0) > 1
+    runs: dict[tuple[object, ...], list[int]] = {}
+    for position, curve in enumerate(curves):
+        runs.setdefault((curve.segment, curve.sources if has_twins else ()), []).append(position)
+    readings: dict[int, IterationReading] = {}
+    for positions in runs.values():
+        run = _Run([curves[position] for position in positions], rules)
+        readings.update(zip(positions, map(run.reading, run.tracks), strict=True))
+    return [readings[position] for position in range(len(curves))]
 
 
 def underfits(curve: IterationReading) -> bool:
@@ -53,211 +51,146 @@ def underfits(curve: IterationReading) -> bool:
     return training_misses and curve.target_status == "missed"
 
 
-def _clears(measure: Measure | None, threshold: float = 0.0) -> bool:
-    return measure is not None and beyond(measure.value, max(measure.noise or 0.0, threshold))
+class _Run:
+    """All the metrics of one run, or of one configuration's seeds."""
 
+    def __init__(self, curves: Sequence[IterationCurve], rules: Rules) -> None:
+        self.rules = rules
+        self.tracks = [Track(_thinned(curve)) for curve in curves]
+        self.broken_seeds = faults_of_seeds(self.tracks)
+        has_seeds = any(curve.runs for curve in curves)
+        self.fault = next(iter(self.broken_seeds.values()), None) if has_seeds else fault_of(self.tracks)
 
-@dataclass(frozen=True)
-class _Smoothed:
-    """The finite values of one series, with their trend and direction."""
+    def reading(self, track: Track) -> IterationReading:
+        curve = track.curve
+        fields = fields_of(curve, IterationCurve) | self._levels(track)
+        is_judged = curve.counts or curve.is_loss
+        fault = self.fault
+        if is_judged and fault is None and not curve.leads and (fault := divergence_of(track)):
+            is_judged = (
+                curve.counts
+            )  # the lead went on unharmed, so only a target of its own makes this count
+        if not is_judged:
+            return IterationReading(**fields, verdict=Verdict.INCONCLUSIVE, judged=False)
+        fields["notes"] = tuple(dict.fromkeys([*curve.notes, *self._notes]))
+        if fault:
+            return self._broken(fields, fault)
+        if track.val:
+            fields["target_status"] = target_status(curve, fields.get("level"))
+        if track.read is None or len(track.read) < MIN_POINTS or curve.is_adversarial:
+            return with_outlook(IterationReading(**fields, verdict=Verdict.INCONCLUSIVE))
+        return with_outlook(IterationReading(**fields, **self._course(track, track.read)))
 
-    side: Side
-    values: Series
-    trend: Trend
-    sign: int
-
-    @property
-    def is_readable(self) -> bool:
-        return len(self.values.x) >= MIN_POINTS
-
-    def gain(self, start: float, end: float, sigma: float, chances: int = 1) -> Measure:
-        """The gain from one step to another, where `end` may have been picked as the best of `chances`."""
-        # The luckiest of k lies about √(2 ln k) standard errors out.
-        rise, error = self.trend.change(start, end, luck=math.sqrt(1 + 2 * math.log(chances)))
-        # Noise judged from few points is itself unsure: Student's t, to first order. In the shortest
-        # logs that would hide even a plain turn, so they go without, and are never firm.
-        count = len(self.trend.x)
-        freedom = (count - 3) / POINTS_PER_FREEDOM if count >= SMOOTHED_FROM else math.inf
-        widened = sigma * (1 + (sigma**2 + 1) / (4 * freedom))
-        return Measure(
-            self.sign * rise + 0.0, max(widened * error, FLOAT_ERROR * abs(float(self.trend.y[-1])))
+    def _broken(self, fields: dict[str, Any], fault: Fault) -> IterationReading:
+        return IterationReading(
+            **fields,
+            divergence=fault if isinstance(fault, Divergence) else None,
+            stall=fault if isinstance(fault, Stall) else None,
+            swings=fault if isinstance(fault, Swings) else None,
+            verdict=_VERDICTS[type(fault)],
+            firm=True,
+            broken_seeds=tuple(self.broken_seeds),
+            target_status=None if fields["target"] is None else "missed",
         )
 
+    def _levels(self, track: Track) -> dict[str, Any]:
+        curve, read, sigma = track.curve, track.read, self.rules.sigma
+        if read is None:
+            return {}
+        if curve.is_adversarial:
+            return {"last": read.mark(-1)}
+        found: dict[str, Any] = {"best": read.best, "last": read.mark(-1), "level": _level(read, sigma)}
+        if track.train and (curve.counts or curve.is_loss) and not logs_no_training_loss(track):
+            found["train_level"] = _final_level(track.train, sigma)
+        sound = [run for run in curve.runs if run.seed not in self.broken_seeds] or curve.runs
+        courses = [Track(curve, run).read for run in sound]
+        scores = tuple(
+            _level(course, sigma).value for course in courses if course and course.side == read.side
+        )
+        if len(scores) > 1:
+            seeds = Stat.of(scores)
+            noise = t_multiplier(sigma, len(scores) - 1) * (seeds.sd or 0.0) / math.sqrt(len(scores))
+            found |= {"level": Measure(seeds.mean, noise), "seed_scores": scores}
+        return found
 
-def read_runs(curves: Sequence[IterationCurve], rules: Rules) -> list[IterationReading]:
-    """The readings of all that one model's runs logged, in their order."""
-    return [read_iteration(curve, rules) for curve in curves]
+    def _course(self, track: Track, read: Course) -> dict[str, Any]:
+        curve, rules = track.curve, self.rules
+        train = None if logs_no_training_loss(track) else track.train
+        found: dict[str, Any] = {}
+        cycle_end = _cycle_end(curve, read)
+        if cycle_end is not None:
+            read, train = read.until(cycle_end), train and train.until(cycle_end)
+            found["cycle_end"] = float(read.values.x[-1])
+        judgement = judge_trend(read, train, curve.tolerance, rules.sigma)
+        found |= judgement._asdict()
+        end = float(read.values.x[-1])
+        if curve.schedule and schedule.is_spent(curve.schedule, end):
+            # A curve that was flat while the rate was still high was not flattened by the schedule.
+            decay = schedule.decay_from(curve.schedule)
+            since = min(decay, end) - (decay - read.values.x[0]) / 4
+            found["schedule_spent"] = clears(read.gain(since, end, rules.sigma), judgement.evidence.threshold)
+        if track.val and curve.counts:
+            found["trade_off"] = trade_off(track, self.tracks)
+            if not curve.stopped_early:
+                found["early_stop"] = early_stop(curve, track.val, rules.patience)
+        return found
+
+    @cached_property
+    def _notes(self) -> list[Note]:
+        """A loss that is lost beside a sound run is a fault in logging or in evaluating, not in training."""
+        loss = next((track for track in self.tracks if track.curve.is_loss), None)
+        if loss is None or self.fault:
+            return []
+        if logs_no_training_loss(loss):
+            text = (
+                "The training loss is logged as exactly 0 while validation improves. Check how it is logged."
+            )
+            return [Note("training_loss_zero", text)]
+        if found := divergence_of(loss):
+            what = "is NaN or infinite at the end" if found.cause == "not_finite" else "blew up"
+            return [
+                Note(
+                    "loss_lost", f"The loss {what}, though the scores are unharmed. Check how it is computed."
+                )
+            ]
+        return []
 
 
-def read_iteration(curve: IterationCurve, rules: Rules) -> IterationReading:
-    train = _track("train", curve.train, _train_sign(curve))
-    val = _track("val", curve.val, curve.sign)
-    divergence = _divergence(curve, train, val)
-    reading = IterationReading(
-        **fields_of(curve, IterationCurve),
-        verdict=Verdict.DIVERGED if divergence else Verdict.INCONCLUSIVE,
-        firm=divergence is not None,
-        divergence=divergence,
-        train_level=_final_level(train, rules.sigma) if train else None,
+def _thinned(curve: IterationCurve) -> IterationCurve:
+    """What is only shown is stored in few points, so that a long run's many metrics do not swell a report."""
+
+    def thin(series: Series | None) -> Series | None:
+        is_long = series and len(series.x) > MOST_SHOWN
+        return extremes(series.finite(), MOST_SHOWN // 2 - 1) if series and is_long else series
+
+    if curve.schedule:
+        curve = replace(curve, schedule=thin(curve.schedule))
+    sides = [side for run in curve.each_run for side in (run.train, run.val) if side]
+    if curve.counts or curve.is_loss or all(len(side.x) <= MOST_SHOWN for side in sides):
+        return curve
+    note = Note(
+        "thinned", f"Metrics that are not judged are kept in {MOST_SHOWN:,} points each, with their extremes."
     )
-    read = val or train
-    if read is None:
-        return reading
-
-    best = int(np.argmax(read.sign * read.values.y))
-    level = Measure(float(read.values.y[best]), _noise_about(read, best, rules.sigma))
-    reading = replace(
-        reading,
-        level=level if val else reading.train_level,  # the luckiest batch says nothing about a model
-        target_status=target_status(curve, level) if val else None,
-        best=_mark(read.values, best),
-        last=_mark(read.values, -1),
-        early_stop=_early_stop(curve, val, rules.patience) if val else None,
-    )
-    if divergence or not read.is_readable:
-        return reading
-
-    turn = _smoothed_best(read, float(read.values.x[best]))
-    evidence = _evidence(read, train, turn, _threshold(read, curve.tolerance), rules.sigma)
-    verdict = _verdict(evidence)
-    return replace(
-        reading,
-        verdict=verdict,
-        firm=len(read.values.x) >= SMOOTHED_FROM and _is_firm(evidence, verdict, read),
-        onset=_nearest_step(read.values, turn) if val_turned(evidence) else None,
-        evidence=evidence,
-    )
+    runs = tuple(SeedRun(run.seed, thin(run.train), thin(run.val)) for run in curve.runs)
+    return replace(curve, train=thin(curve.train), val=thin(curve.val), runs=runs, notes=(*curve.notes, note))
 
 
-def _track(side: Side, series: Series | None, sign: int) -> _Smoothed | None:
-    if series is None or not len((values := series.finite()).x):
+def _cycle_end(curve: IterationCurve, read: Course) -> float | None:
+    """A run that ends soon after a warm restart is judged up to that restart, unless it has made up for it."""
+    end = schedule.last_cycle_end(curve.schedule)
+    if end is None or not read.best.x <= end < read.values.x[-1] or len(read.until(end)) < MIN_POINTS:
         return None
-    return _Smoothed(side, values, fit_trend(values), sign)
+    return end
 
 
-def _train_sign(curve: IterationCurve) -> int:
-    if curve.train_metric is None or curve.train is None:
-        return curve.sign
-    higher = identify(curve.train_metric).higher_is_better
-    if higher is None:
-        values = curve.train.finite().y
-        higher = len(values) > 1 and bool(np.median(values[1:]) > values[0])
-    return 1 if higher else -1
+def _level(course: Course, sigma: float) -> Measure:
+    """The best validation value. Of training it is the smoothed end: the luckiest batch says nothing about a model."""
+    if course.side == "train":
+        return _final_level(course, sigma)
+    is_known = len(course) >= SMOOTHED_FROM
+    return Measure(course.best.y, sigma * scatter_near(course.values, course.best.x) if is_known else None)
 
 
-def _divergence(curve: IterationCurve, train: _Smoothed | None, val: _Smoothed | None) -> Divergence | None:
-    lost = [ends_not_finite(curve.train, "train")] if curve.train else []
-    if curve.val and (val or not train):  # beside sound training, validation that is all NaN was never run
-        lost.append(ends_not_finite(curve.val, "val"))
-    # Validation that jumps while training holds is overfitting, unless it explodes.
-    blown = (
-        blew_up(track.values, track.trend, track.sign, track.side, may_collapse=track is (train or val))
-        for track in (train, val)
-        if track
-    )
-    found = list(filter(None, lost)) or list(filter(None, blown))
-    if not found and train and identify(curve.train_metric or curve.metric).name == "Loss":
-        return runs_away(train.values, train.trend, train.sign, train.side)
-    return min(found, key=lambda divergence: divergence.x, default=None)
-
-
-def _threshold(read: _Smoothed, tolerance: float) -> float:
-    """The smallest change that counts: a hundredth of the run's progress, held near the tolerance.
-
-    At the lower limit's pace over the tail, training as long again would gain one tolerance. Progress
-    leaves out the opening, which tells more about the initial weights than about learning.
-    """
-    scores = read.sign * read.trend.y
-    progress = float(scores.max() - scores[math.ceil(OPENING_SHARE * len(scores))])
-    return min(max(PROGRESS_SHARE * progress, TAIL_SHARE * tolerance), 2 * tolerance)
-
-
-def _smoothed_best(read: _Smoothed, raw_best: float) -> float:
-    """The step that is best even at the cautious end of its standard error."""
-    trend = read.trend
-    scores, errors = read.sign * trend.y, trend.se()
-    index = int(np.argmax(scores - errors))
-    if scores[-1] > scores[index]:
-        return float(trend.x[-1])
-    # A turn is not dated before the best value, where the line cannot tell the two apart.
-    is_tie = np.interp(raw_best, trend.x, scores) >= scores[index] - 2 * errors[index]
-    return max(raw_best, float(trend.x[index])) if is_tie else float(trend.x[index])
-
-
-def _evidence(
-    read: _Smoothed, train: _Smoothed | None, turn: float, threshold: float, sigma: float
-) -> IterationEvidence:
-    steps = read.values.x
-    end = float(steps[-1])
-    tail_from = _nearest_step(read.values, min(end - TAIL_SHARE * (end - steps[0]), steps[-2]))
-    train = train if train and train.is_readable else None
-    validated = read.side == "val"
-    chances = min(CHANCES, len(steps) - MIN_POINTS + 1)
-    return IterationEvidence(
-        tail_from=tail_from,
-        threshold=threshold,
-        val_gain=read.gain(tail_from, end, sigma) if validated else None,
-        train_gain=train.gain(tail_from, end, sigma) if train else None,
-        val_setback=read.gain(end, turn, sigma, chances),
-        train_gain_since_best=train.gain(turn, end, sigma) if train and validated else None,
-    )
-
-
-def _verdict(evidence: IterationEvidence) -> Verdict:
-    if val_turned(evidence):
-        return Verdict.OVERFITTING if train_kept_improving(evidence) else Verdict.GETTING_WORSE
-    improving = train_is_improving if evidence.val_gain is None else val_is_improving
-    return Verdict.STILL_IMPROVING if improving(evidence) else Verdict.PLATEAUED
-
-
-def _is_firm(evidence: IterationEvidence, verdict: Verdict, read: _Smoothed) -> bool:
-    gain = evidence.val_gain or evidence.train_gain
-    hidden = max(evidence.threshold, FIRM_PLATEAU_NOISE * float(np.ptp(read.trend.y)))
-    if verdict is Verdict.PLATEAUED and gain and beyond(gain.noise or 0.0, hidden):
-        return False
-    return all(_verdict(_stricter(evidence, factor)) == verdict for factor in (FIRM_MARGIN, 1 / FIRM_MARGIN))
-
-
-def _stricter(evidence: IterationEvidence, factor: float) -> IterationEvidence:
-    measures = {
-        field: Measure(value.value, factor * (value.noise or 0.0))
-        for field in evidence.__struct_fields__
-        if isinstance(value := getattr(evidence, field), Measure)
-    }
-    return replace(evidence, threshold=factor * evidence.threshold, **measures)
-
-
-def _early_stop(curve: IterationCurve, val: _Smoothed, patience: int) -> EarlyStop | None:
-    """Replay early stopping on the raw evaluations. Only a strictly better value resets the wait."""
-    scores = val.sign * val.values.y
-    records = np.flatnonzero(np.concatenate([[True], scores[1:] > np.maximum.accumulate(scores)[:-1]]))
-    outwaited = records[np.diff(records, append=len(scores)) > patience]
-    if not len(outwaited):
-        return None
-    kept = int(outwaited[0])
-    stop = float(val.values.x[kept + patience])
-    logged = [series.x for series in (curve.train, curve.val) if series and len(series.x)]
-    end = max(steps[-1] for steps in logged)
-    # The first record already cost one interval of training, whether it is numbered 0 or 1.
-    start = min(2 * steps[0] - steps[min(1, len(steps) - 1)] for steps in logged)
-    return EarlyStop(stop, _mark(val.values, kept), float((end - stop) / (end - start)))
-
-
-def _noise_about(track: _Smoothed, index: int, sigma: float) -> float | None:
-    values = track.values.y
-    if len(values) < SMOOTHED_FROM:
-        return None
-    return sigma * scatter(values[max(0, index - NEIGHBOURS) : index + NEIGHBOURS + 1])
-
-
-def _final_level(track: _Smoothed, sigma: float) -> Measure:
-    noise = sigma * float(track.trend.se()[-1]) if len(track.values.x) >= SMOOTHED_FROM else None
-    return Measure(float(track.trend.y[-1]), noise)
-
-
-def _mark(series: Series, index: int) -> Mark:
-    return Mark(float(series.x[index]), float(series.y[index]))
-
-
-def _nearest_step(series: Series, x: float) -> float:
-    return float(series.x[np.argmin(np.abs(series.x - x))])
+def _final_level(course: Course, sigma: float) -> Measure:
+    noise = sigma * float(course.trend.se[-1]) if len(course) >= SMOOTHED_FROM else None
+    return Measure(float(course.trend.y[-1]), noise)

@@ -1,0 +1,67 @@
+"""One finding on whether a run broke, from all its metrics and all its seeds."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from lcreport.analysis.stats.smoothing import middle_of
+from lcreport.analysis.training.course import Course, Track
+from lcreport.analysis.training.divergence import divergence_of
+from lcreport.analysis.training.stalls import stall_of
+from lcreport.analysis.training.swings import swings_of
+from lcreport.core.training import Divergence, Fault
+
+LOST = 0.2  # a score that has given back less than this share of its progress is unharmed
+
+
+def fault_of(tracks: Sequence[Track]) -> Fault | None:
+    """What broke in one run, as its loss or its lead shows it. `tracks` are all its metrics."""
+    loss = next((track for track in tracks if track.curve.is_loss), None)
+    lead = next((track for track in tracks if track.curve.leads), None)
+    # An adversarial loss has no direction, but NaN in it is a breakdown all the same.
+    contests = [track for track in tracks if track.curve.is_adversarial]
+    scores = [track for track in tracks if _is_score(track) and track is not loss]
+    for track in dict.fromkeys(filter(None, [loss, *contests, lead])):
+        found = divergence_of(track)
+        if found and not (track is loss and _is_harmless(found, lead, scores)):
+            return replace(found, metric=track.curve.metric)
+    if stall := stall_of(loss, tracks):
+        return stall
+    swings = swings_of(lead) if lead else None
+    if swings and lead is loss and scores and not any(map(swings_of, scores)):
+        return None
+    return swings
+
+
+def faults_of_seeds(tracks: Sequence[Track]) -> dict[str, Fault]:
+    """Each seed that broke, with what broke in it. A mean over seeds would hide it, or blame them all."""
+    by_seed: dict[str, list[Track]] = {}
+    for track in tracks:
+        for run in track.curve.runs:
+            by_seed.setdefault(run.seed, []).append(Track(track.curve, run))
+    return {seed: fault for seed, own in by_seed.items() if (fault := fault_of(own))}
+
+
+def _is_score(track: Track) -> bool:
+    """A second opinion. A few overconfident rows can swing a loss while the model's answers stay as good as ever."""
+    return (
+        track.val is not None
+        and track.has_direction
+        and (track.curve.leads or track.curve.bounds[1] is not None)
+    )
+
+
+def _is_harmless(found: Divergence, lead: Track | None, scores: Sequence[Track]) -> bool:
+    """The scores went on unharmed while the loss rose, or while validation overflowed, as in half precision."""
+    is_overflow = found.cause == "not_finite" and found.series == "val" and lead in scores
+    if not (scores and (is_overflow or found.cause == "blew_up")):
+        return False
+    return all(_held(score.val, found.x) for score in scores if score.val)
+
+
+def _held(score: Course, since: float) -> bool:
+    loss = score.badness
+    later = loss[score.values.x >= since]
+    return len(later) > 0 and max(middle_of(later[-3:]), later[-1]) < loss.min() + LOST * (
+        loss[0] - loss.min()
+    )

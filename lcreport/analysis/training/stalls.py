@@ -1,0 +1,192 @@
+"""Whether a run never learnt: it is no better than where it began, or than chance.
+
+This verdict fails the gate, and a sound run can look flat too: it may have learnt all before its first
+evaluation, or have been resumed. So one metric that improved clears the whole run, and a low score alone
+is never taken for chance.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from lcreport.analysis.stats.smoothing import middle_of, scatter
+from lcreport.analysis.training.course import Course, Track
+from lcreport.core.training import Divergence, Stall, StallCause
+from lcreport.core.values import Floats
+
+MIN_POINTS = 5
+LEAST_PROGRESS = 0.01  # of the level
+MOST_HIDDEN = 0.1  # of the level: noise that could hide more progress than this leaves the question open
+SCATTERS = 3
+RESUMED_AFTER = 0.25  # a log whose first step is beyond this share of its last has lost its beginning
+COIN = 0.55  # no score above this is taken for an even guess
+HOPELESS = 0.15  # a flat accuracy below this is chance, whatever the number of classes
+NOTHING = 0.01  # a score such as F1 or mAP that finds next to nothing
+USUAL_CLASSES = np.array([*range(2, 11), 100, 1000])
+
+
+def stall_of(loss: Track | None, tracks: Sequence[Track]) -> Stall | Divergence | None:
+    """`tracks` are all the metrics of one run, the loss among them. One that fell back to chance has diverged."""
+    tracks = [track for track in tracks if track.has_direction and track.read]
+    scores = [track for track in tracks if _unit(track)]
+    if any(_climbed(score) for score in scores):
+        return None
+    for score in scores:
+        if _is_at_chance(score, loss):
+            return _fall(score) or _stall(score, "chance")
+    subject = loss or next((track for track in tracks if track.curve.leads), None)
+    if subject not in tracks or subject is None or any(_is_skilled(score) for score in scores):
+        return None
+    if subject is loss and _guesses_evenly(loss):
+        return _stall(loss, "chance")
+    others = [track for track in tracks if track is not subject and track.curve.counts]
+    if _made_no_progress(subject) and not any(_improved(side) for track in others for side in track.sides):
+        return _stall(subject, "no_progress")
+    return None
+
+
+def _stall(track: Track, cause: StallCause) -> Stall | None:
+    read = track.read if cause == "chance" else track.train or track.val
+    if read is None:
+        return None
+    values = read.values.y
+    end = middle_of(values[-max(1, len(values) // 10) :])
+    return Stall(cause, read.side, float(values[0]), end, track.curve.metric)
+
+
+def _fall(score: Track) -> Divergence | None:
+    """Where a score that ends at chance was last well above it."""
+    if score.read is None:
+        return None
+    line = score.read.steady
+    shares = line.y / (_unit(score) or 1)
+    above = np.flatnonzero(shares > middle_of(shares[len(shares) // 2 :]) + HOPELESS)
+    if not len(above) or above[-1] == len(shares) - 1:
+        return None
+    return Divergence(
+        score.read.nearest(line.x[above[-1] + 1]).x, score.read.side, "collapsed", score.curve.metric
+    )
+
+
+def _unit(track: Track) -> float | None:
+    """1 or 100 for a score with a known top, such as accuracy."""
+    return track.curve.bounds[1] if track.curve.sign > 0 else None
+
+
+def _shares(track: Track, course: Course | None) -> Floats:
+    return course.values.y / (_unit(track) or 1) if course else np.empty(0)
+
+
+def _margin(share: float) -> float:
+    """How far a score must rise above a guess: a quarter of it among many classes, three points among few."""
+    return min(max(abs(share) / 4, 0.002), 0.03)
+
+
+def _climbed(score: Track) -> bool:
+    """It rose beyond its opening, or rose during it and then stayed there without freezing.
+
+    A network that has died gives every row one class. Its score freezes, or hops between the classes' shares.
+    """
+    shares = _shares(score, score.read)
+    if len(shares) < MIN_POINTS:
+        return False
+    opening, late = float(shares[: max(3, len(shares) // 10)].max()), np.sort(shares[len(shares) // 2 :])
+    if late[len(late) * 3 // 4] > opening + _margin(opening) and not _recurs(late):
+        return True
+    rose = late[len(late) // 4] > shares[0] + _margin(shares[0])
+    return bool(rose and not _recurs(late))
+
+
+def _recurs(late: Floats) -> bool:
+    """One value comes up again and again, exactly."""
+    return int(np.unique(late, return_counts=True)[1].max()) >= max(3, len(late) / 3)
+
+
+def _is_skilled(score: Track) -> bool:
+    return float(_shares(score, score.read)[-1]) > COIN
+
+
+def _is_at_chance(score: Track, loss: Track | None) -> bool:
+    shares = _shares(score, score.read)
+    if len(shares) < MIN_POINTS:
+        return False
+    late = shares[len(shares) // 2 :]
+    level, opening = middle_of(late), float(shares[: max(3, len(shares) // 10)].max())
+    training = _shares(score, score.train if score.curve.train_metric is None else None)
+    ends = [level, *([middle_of(training[len(training) // 2 :])] if len(training) else [])]
+    name = score.curve.metric.casefold()
+    if "accuracy" in name:
+        fit = (loss.train or loss.val) if loss and loss.has_direction else None
+        is_stuck = max(ends) <= max(opening, level) + 2 * _margin(level)
+        return is_stuck and _accuracy_is_a_guess(shares, level, fit)
+    # A side metric may be dead by mistake, so it speaks for the run only if it counts or the loss agrees.
+    if not score.curve.counts and not (loss and loss.read and not _improved(loss.read)):
+        return False
+    if "auc" in name:
+        return all(abs(end - 0.5) < 0.02 for end in ends)
+    return score.curve.bounds[0] == 0 and max(*ends, opening) < NOTHING
+
+
+def _accuracy_is_a_guess(shares: Floats, level: float, loss: Course | None) -> bool:
+    """With a share p of right answers, a guess has a cross-entropy of at least −ln p. A learner gets below that."""
+    late = shares[len(shares) // 2 :]
+    if loss is None:
+        return level < HOPELESS
+    first, last = float(loss.values.y[0]), float(loss.steady.y[-1])
+    if not 0 < level < 1:  # as Keras reports for a regression, where accuracy means nothing
+        return level == 0 and not _improved(loss)
+    even_guess = -math.log(level)
+    if level > COIN:
+        # Always naming the commoner of two classes scores well, at a loss no lower than their entropy.
+        entropy = level * even_guess - (1 - level) * math.log(1 - level)
+        return bool(np.ptp(shares[2:]) == 0) and entropy * 0.98 <= last <= 1.5 * entropy and len(late) >= 5
+    if last < 0.95 * even_guess:
+        return False
+    if last <= 1.05 * even_guess and level < 1 / 2 - _margin(level):
+        return True
+    loss_agrees = last > first / 2 or last < 1.5 * even_guess
+    return loss_agrees and (level < HOPELESS or _recurs(late) or last >= first)
+
+
+def _guesses_evenly(loss: Track) -> bool:
+    """Both sides sit at ln K, the cross-entropy of an even guess among K classes."""
+    if not (loss.train and loss.val) or min(len(loss.train), len(loss.val)) < 2 * MIN_POINTS:
+        return False
+    guess = np.log(USUAL_CLASSES)
+    guess = guess[np.argmin(np.abs(guess - loss.val.values.y[-1]))]
+    return all(
+        np.abs(side.steady.y[-len(side.steady.y) // 4 :] / guess - 1).max() < 0.005 for side in loss.sides
+    )
+
+
+def _made_no_progress(track: Track) -> bool:
+    course = track.train or track.val
+    if course is None or len(course) < MIN_POINTS or any(_improved(side) for side in track.sides):
+        return False
+    if course.values.x[0] > RESUMED_AFTER * course.values.x[-1]:
+        return False
+    loss = course.badness
+    tenth = max(1, len(loss) // 10)
+    level, lost = abs(middle_of(loss[:tenth])), middle_of(loss[-tenth:]) - middle_of(loss[:tenth])
+    if course.side == "val" and lost > LEAST_PROGRESS * level:
+        return False  # without training beside it, this may be overfitting from the first evaluation on
+    hidden = SCATTERS * scatter(loss) * math.sqrt(2 / tenth)
+    return level > 0 and hidden - lost <= MOST_HIDDEN * level
+
+
+def _improved(course: Course) -> bool:
+    """Some tenth of the run is clearly better than its first value, or than its first tenth."""
+    loss = course.badness
+    tenth = max(1, len(loss) // 10)
+    tenths = loss[len(loss) % tenth :].reshape(-1, tenth).mean(axis=1)
+    best = int(np.argmin(tenths))
+    least = LEAST_PROGRESS * abs(float(tenths[best]))
+    if loss[0] - tenths[best] > abs(loss[0]) / 2 > 0:
+        return True
+    noise = SCATTERS * scatter(loss[len(loss) // 4 :])
+    began = min(middle_of(loss[:tenth]), float(loss[0]) + noise)
+    return bool(
+        loss[0] - tenths[best] > max(least, noise)
+        or began - tenths[best] > max(least, noise / math.sqrt(tenth))
+    )

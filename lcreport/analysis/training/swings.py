@@ -1,0 +1,44 @@
+"""Whether a run is unstable: in its later half, it keeps losing all that it had gained, and winning it back."""
+
+import numpy as np
+
+from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, binned
+from lcreport.analysis.training.course import Track
+from lcreport.core.training import Swings
+
+LEAST_SWINGS = 3
+LEAST_SHARE = 0.1  # of the later evaluations that a swing holds; three spikes in a thousand are a mishap
+NEARLY_ALL = 0.8  # of the progress
+LEAST_SCORE_SWING = 0.15  # of a score's scale
+
+
+def swings_of(track: Track) -> Swings | None:
+    course = track.read
+    if course is None or len(course) < SMOOTHED_FROM or not track.has_direction:
+        return None
+    values = binned(course.values)  # single batches and episodes scatter widely in any sound run
+    loss = -course.sign * values.y
+    half = len(loss) // 2
+    late = loss[half:]
+    usual = float(np.sort(late)[len(late) // 4])
+    progress = max(0.0, float(loss[0]) - usual)
+    # Beside next to no progress any wobble is large, so a swing must also double a loss or halve a score.
+    top = track.curve.bounds[1] if course.sign > 0 else None
+    least = LEAST_SCORE_SWING * top if top else abs(usual) if course.sign < 0 else abs(usual) / 2
+    size = max(NEARLY_ALL * progress, least)
+    is_lost = late > usual + size
+    if not size or is_lost.mean() < LEAST_SHARE:
+        return None
+    # A swing is over when half of it has been won back.
+    states = is_lost[is_lost | (late < usual + size / 2)]
+    count = int(np.sum(states[:-1] & ~states[1:]))
+    if count < LEAST_SWINGS:
+        return None
+    return Swings(
+        x=float(values.x[half]),
+        series=course.side,
+        count=count,
+        size=float(np.median(late[is_lost])) - usual,
+        progress=progress,
+        metric=track.curve.metric,
+    )
