@@ -46,7 +46,6 @@ class IterationCurve(BaseCurve, frozen=True, kw_only=True, tag="iteration"):
     budget: float | None = None  # the step at which the run is planned to end
     stopped_early: bool = False  # by its writer
     checkpoint: float | None = None  # the step that the writer kept as its best by this metric
-    gradients_lost_at: float | None = None  # from this step on, their norm was NaN or infinite
     learner: Literal["network", "trees"] | None = None
     gradients_lost_at: float | None = None  # from this step on, the gradient's norm is never finite
     is_loss: bool = False  # what training minimised, and so where broken training shows
