@@ -52,6 +52,10 @@ PENS = {
     "axis": Pen("muted", 0.8),
     "train-band": Pen("train", 0.6, fill="train", fill_opacity=0.14, stroke_opacity=0.5),
     "val-band": Pen("val", 0.6, fill="val", fill_opacity=0.16, stroke_opacity=0.5),
+    **{
+        f"rank-{place}-band": Pen(fill=colour, fill_opacity=0.14)
+        for place, colour in enumerate(("val", "green", "purple", "ochre", "teal", "rose"), 1)
+    },
     "train-raw": Pen("train", 0.7, stroke_opacity=0.45),
     "val-raw": Pen("val", 0.7, stroke_opacity=0.45),
     "field": Pen("train", 0.6, stroke_opacity=0.55),

@@ -2,16 +2,17 @@
 
 from collections import Counter
 
+from lcreport.analysis.model.comparison import behind_best
 from lcreport.base.english import counted
 from lcreport.charts.comparison import comparison_chart
 from lcreport.core.report import Comparison, StoredReport
 from lcreport.pages.bodies.parts import Paragraph
 from lcreport.pages.cards import Card
 from lcreport.pages.tables import DataTable
-from lcreport.wording.evidence import direction, with_noise
+from lcreport.wording.evidence import direction
 from lcreport.wording.labels import KINDS
-from lcreport.wording.numbers import summary_digits
-from lcreport.wording.ranking import ranking
+from lcreport.wording.numbers import digits_of
+from lcreport.wording.ranking import behind, ranked_score, ranking
 from lcreport.wording.text import sentences, shortened
 
 MOST_MODELS = 40
@@ -26,18 +27,19 @@ def _card(report: StoredReport, comparison: Comparison, card_id: str) -> Card:
     curves = [report.models[standing.model].curves[standing.curve] for standing in standings]
     first = curves[0]
     sharing = Counter(standing.rank for standing in comparison.standings)
+    differences = behind_best(comparison, report.models)
     rows = [
         (
             shortened(curve.name, 48),
             "=" * (sharing[standing.rank] > 1) + str(standing.rank),
-            with_noise(curve.level, summary_digits(curve.tolerance, curve.level.value)),
+            ranked_score(curve),
+            behind(apart, digits_of(curve)),
         )
-        for standing, curve in zip(standings, curves, strict=True)
-        if curve.level
+        for standing, curve, apart in zip(standings, curves, differences, strict=False)
     ]
     count = len(comparison.standings)
     name = f"{comparison.task}: {comparison.metric}" if comparison.task else comparison.metric
-    headline, text = ranking(comparison, report.models)
+    headline, text = ranking(comparison, report.models, differences)
     return Card(
         id=card_id,
         name=name,
@@ -46,8 +48,8 @@ def _card(report: StoredReport, comparison: Comparison, card_id: str) -> Card:
             direction(first),
             counted(count, "model") + f", the best {MOST_MODELS} shown" * (count > MOST_MODELS),
         ],
-        scene=comparison_chart(curves).scene,
+        scene=comparison_chart(curves, report.style.band).scene,
         alt=sentences(f"Validation {name} of {count} models.", headline, text),
-        table=DataTable(["Model", "Rank", "Validation"], rows),
+        table=DataTable(["Model", "Rank", "Validation", "Against best"], rows),
         says=[Paragraph("Ranking", headline, text)],
     )

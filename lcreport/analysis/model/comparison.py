@@ -1,20 +1,31 @@
 """Rank the models that share a metric, and find where one overtakes another."""
 
+import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from lcreport.analysis.kinds import difference, level_of
+from lcreport.analysis.stats.differences import Difference
+from lcreport.core.curves import plain_name
 from lcreport.core.kinds import Reading
 from lcreport.core.model import Model
 from lcreport.core.readings import SizeReading
 from lcreport.core.report import Comparison, Crossover, Standing
 from lcreport.core.results import BROKEN_VERDICTS, Level
+from lcreport.core.training import IterationReading
 
 LEADERS = 6  # drawn with a dash pattern of their own, and searched for crossovers
+ERRORS_IN_RANGE = 3.29  # a 90% range is this many standard errors wide
+OPENING_RATIO = 1.2
+_DATA_NAME = re.compile(
+    r"(^|[._/])(dataset(_name)?|data|task(_name)?|env(_id|_name)?|num_classes)$", re.IGNORECASE
+)
 
 
 class _Entrant(NamedTuple):
@@ -29,11 +40,73 @@ def compare(models: Sequence[Model]) -> tuple[Comparison, ...]:
     fields: dict[tuple[object, ...], dict[int, _Entrant]] = defaultdict(dict)
     for model_index, model in enumerate(models):
         for curve_index, reading in enumerate(model.curves):
-            level = level_of(reading, model.rules.sigma)
-            if level and _can_compete(reading):
+            if _can_compete(reading) and (level := ranked_level(reading, model.rules.sigma)):
                 entrant = _Entrant(model_index, curve_index, reading, level, model.rules.sigma)
                 fields[model.task, *_axes(reading)].setdefault(model_index, entrant)
-    return tuple(_comparison(list(field.values()), models) for field in fields.values() if len(field) > 1)
+    groups = [group for field in fields.values() for group in _by_kinship(list(field.values()), models)]
+    return tuple(_comparison(group, models) for group in groups if len(group) > 1)
+
+
+def ranked_level(reading: Reading, sigma: float) -> Level | None:
+    """An unfinished run is ranked by its forecast, and not at all before it has one."""
+    level = level_of(reading, sigma)
+    if not (level and isinstance(reading, IterationReading) and reading.is_unfinished):
+        return level
+    if reading.forecast is None:
+        return None
+    end = reading.forecast.at[-1]
+    return Level(value=end.value, se=(end.high - end.low) / ERRORS_IN_RANGE, drift=level.drift)
+
+
+def behind_best(comparison: Comparison, models: Sequence[Model]) -> list[Difference | None]:
+    """Each standing's score minus that of the first, by the test that ranked them."""
+    entrants = []
+    for standing in comparison.standings:
+        model = models[standing.model]
+        reading, sigma = model.curves[standing.curve], model.rules.sigma
+        level = ranked_level(reading, sigma)
+        entrants.append(level and _Entrant(standing.model, standing.curve, reading, level, sigma))
+    best, *others = entrants
+    return [None, *(_apart(one, one.level, best, best.level) if one and best else None for one in others)]
+
+
+def _by_kinship(entrants: list[_Entrant], models: Sequence[Model]) -> list[list[_Entrant]]:
+    """A loss means something else in every task. Without a declared task, runs must show that they share one."""
+    first = entrants[0]
+    is_loss = isinstance(first.reading, IterationReading) and first.reading.is_loss
+    if not is_loss or models[first.model].task is not None:
+        return [entrants]
+    parents = list(range(len(entrants)))
+
+    def root(position: int) -> int:
+        while parents[position] != position:
+            parents[position] = position = parents[parents[position]]
+        return position
+
+    holders: dict[object, int] = {}
+    for position, entrant in enumerate(entrants):
+        for trait in _traits(models[entrant.model], entrant.reading):
+            parents[root(position)] = root(holders.setdefault(trait, position))
+    groups: dict[int, list[_Entrant]] = defaultdict(list)
+    for position, entrant in enumerate(entrants):
+        groups[root(position)].append(entrant)
+    return list(groups.values())
+
+
+def _traits(model: Model, reading: Reading) -> Iterator[object]:
+    """Two runs that share any of these are taken to share a task."""
+    yield from (("rivals", plain_name(name)) for name in (model.name, model.rival) if name)
+    yield from (("file", source) for source in reading.sources)
+    columns = frozenset(
+        (curve.metric, curve.logged_as) for curve in model.curves if curve.kind == reading.kind
+    )
+    if reading.hyperparameters:
+        names_data = {key: value for key, value in reading.hyperparameters.items() if _DATA_NAME.search(key)}
+        yield "script", columns, frozenset(reading.hyperparameters), frozenset(names_data.items())
+    elif (opening := float(reading.values()[0])) > 0:
+        # Runs on one task start from about the same loss. Neighbouring bins overlap, so no edge parts two.
+        size = math.floor(math.log(opening, OPENING_RATIO))
+        yield from (("opening", columns, size + shift) for shift in (0, 1))
 
 
 def _can_compete(reading: Reading) -> bool:
@@ -49,9 +122,9 @@ def _comparison(entrants: list[_Entrant], models: Sequence[Model]) -> Comparison
     entrants.sort(key=lambda entrant: -entrant.reading.sign * entrant.level.value)
     standings = []
     head, rank = entrants[0], 1
-    for place, entrant in enumerate(entrants, 1):
+    for place, (before, entrant) in enumerate(pairwise([head, *entrants]), 1):
         # Ties are not transitive, so each model is tested against the head of its group.
-        if _lead(head, head.level, entrant, entrant.level):
+        if _lead(head, head.level, entrant, entrant.level) and _printed(entrant) != _printed(before):
             head, rank = entrant, place
         standings.append(Standing(model=entrant.model, curve=entrant.curve, rank=rank))
     first = entrants[0]
@@ -64,10 +137,22 @@ def _comparison(entrants: list[_Entrant], models: Sequence[Model]) -> Comparison
     )
 
 
+def _printed(entrant: _Entrant) -> float:
+    """The score to the digits in which it is shown. Two that look alike never get different ranks."""
+    return round(entrant.level.value, -math.floor(math.log10(entrant.reading.tolerance / 10) + 1e-9))
+
+
+def _apart(one: _Entrant, level: Level, other: _Entrant, other_level: Level) -> Difference | None:
+    wider = max(one.reading, other.reading, key=lambda reading: reading.tolerance)
+    if any(isinstance(r, IterationReading) and r.is_unfinished for r in (one.reading, other.reading)):
+        # The spread of seeds says nothing of how far off a forecast may be.
+        level, other_level = (replace(side, scores=()) for side in (level, other_level))
+    return difference(wider, level, other_level, max(one.sigma, other.sigma))
+
+
 def _lead(one: _Entrant, level: Level, other: _Entrant, other_level: Level) -> int:
     """1 where `one` is clearly ahead, −1 where clearly behind, else 0."""
-    wider = max(one.reading, other.reading, key=lambda reading: reading.tolerance)
-    apart = difference(wider, level, other_level, max(one.sigma, other.sigma))
+    apart = _apart(one, level, other, other_level)
     if apart is None or not apart.clear:
         return 0
     return 1 if one.reading.sign * apart.value > 0 else -1

@@ -86,7 +86,10 @@ def scatter_near(finite: Series, x: float) -> float:
     count = len(finite.x)
     reach = min(MOST_NEIGHBOURS, max(4, count // 10))
     first = max(0, min(int(np.searchsorted(finite.x, x)) - reach, count - 2 * reach - 1))
-    return scatter(finite.y[first : first + 2 * reach + 1])
+    near = finite.y[first : first + 2 * reach + 1]
+    # On a slope, noise shows in the steps before it shows in the values. One stair makes two odd steps.
+    uneven = np.sort(_zigzag(np.diff(near))[1:-1])[:-2]
+    return max(scatter(near), float(uneven.mean()) / MEAN_SLOPE_ZIGZAG if len(uneven) else 0.0)
 
 
 def middle_of(values: Floats) -> float:

@@ -71,7 +71,7 @@ def run_difference(
     drift = max(now.drift or 0.0, then.drift or 0.0)
     if seeds is None:
         firm = reading.tolerance_is_given or beyond(abs(value), drift)
-        return Difference(value, wobble, beyond(abs(value), max(min(wobble, drift), reading.tolerance)), firm)
+        return Difference(value, wobble, beyond(abs(value), max(wobble, reading.tolerance)), firm)
     tolerance = reading.tolerance
     if reading.sign < 0 and reading.bounds[1] is None and not reading.tolerance_is_given:
         tolerance = min(tolerance, SEED_TOLERANCE * abs(then.value))
