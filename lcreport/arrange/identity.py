@@ -48,7 +48,7 @@ class Candidate:
 def trail_of(origin: Origin) -> tuple[str, ...]:
     if origin.place is None:
         return (origin.fallback,)
-    return names.run_trail(origin.place, is_file=origin.is_file)
+    return names.run_trail(origin.place, origin.searched_depth, is_file=origin.is_file)
 
 
 def _path_name(trail: Sequence[str], origin: Origin) -> str:

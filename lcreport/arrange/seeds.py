@@ -126,7 +126,7 @@ def _joined(runs: list[Candidate]) -> Candidate:
         text = f"{listed(run.title for run in runs)} differ only in their seed, by their settings, "
         text += "and are one model. --separate-runs keeps them apart."
         notes = (Note("seeds_joined", text),)
-    curves = [_mean_curve(seeds, labels, notes) for seeds in by_metric.values()]
+    curves = [mean_curve(seeds, labels, notes) for seeds in by_metric.values()]
     schedule = next((c.schedule for c in curves if c.schedule), None)
     curves = [
         replace(curve, hyperparameters=settings, leads=position == 0, schedule=None if position else schedule)
@@ -146,9 +146,10 @@ def _joined(runs: list[Candidate]) -> Candidate:
     return Candidate(key, curves, origin, trail)
 
 
-def _mean_curve(
-    seeds: list[tuple[str, IterationCurve]], labels: list[str], notes: tuple[Note, ...]
+def mean_curve(
+    seeds: list[tuple[str, IterationCurve]], labels: Sequence[str] = (), notes: tuple[Note, ...] = ()
 ) -> IterationCurve:
+    """One metric's curve from each seed's. `labels` are all the seeds, of which some may lack the metric."""
     curves = [curve for _, curve in seeds]
     longest = max(curves, key=lambda curve: (curve.val is not None, _end(curve)))
     scored = {label for label, curve in seeds if curve.val or not longest.val}

@@ -56,6 +56,7 @@ _RUN_FOLDER_HOST = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def without_host(name: str) -> str:
     """TensorBoard puts the machine's name in those of its files and folders. The word 'host' takes its place."""
     return _RUN_FOLDER_HOST.sub(r"\1host", _EVENT_FILE_HOST.sub(r"\1host", name))
@@ -90,4 +91,4 @@ def looks_private(value: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _is_secret_key(key: str) -> bool:
-    return looks_private(key.replace("/", ".")) or bool(_SECRET_KEY.search(key))
+    return public_text(key) != key or bool(_SECRET_KEY.search(key))

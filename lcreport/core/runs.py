@@ -80,4 +80,13 @@ def mean_series(series: Sequence[Series | None]) -> Series | None:
     counted = reaches & np.isfinite(rows)
     with np.errstate(invalid="ignore"):
         mean = np.where(counted, rows, 0).sum(axis=0) / counted.sum(axis=0)
+    # Where a seed ends, the line goes on from its last value by the others' mean change.
+    # A jump to their own level would read as a gain or a turn.
+    shift = 0.0
+    for step in np.flatnonzero((reaches[:, :-1] & ~reaches[:, 1:]).any(axis=0)):
+        going_on = counted[:, step] & reaches[:, step + 1]
+        if going_on.any():
+            jump = mean[step] - rows[going_on, step].mean() - shift
+            mean[step + 1 :] += jump
+            shift += jump
     return Series(x[covered], mean[covered])

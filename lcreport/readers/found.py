@@ -47,6 +47,7 @@ class Origin:
     place: Path | None = None  # the file, or the folder that holds the run's files
     is_file: bool = True
     searching: bool = False  # it was come across in a folder
+    searched_depth: int | None = None  # then, how many parts that folder's path has
     detail: str = ""  # what tells it from others of the same place
     fallback: str = "Model"  # its name where there is no place
 

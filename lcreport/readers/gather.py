@@ -22,6 +22,7 @@ from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.found import Damaged, NoCurve, Origin, SourceFile, Unreadable
 from lcreport.readers.headings.meaning import key_of
 from lcreport.readers.request import Request
+from lcreport.readers.roles.columns import Columns
 from lcreport.readers.roles.layout import Layout
 from lcreport.readers.runs.cleaning import runs_of
 from lcreport.readers.runs.configuration import Configurations
@@ -48,18 +49,21 @@ class Findings:
     files: dict[str, SourceFile] = field(default_factory=dict)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # name, reason
     columns: dict[str, bool] = field(default_factory=dict)  # whether each that --column names was seen
+    tables: list[tuple[Columns, Origin]] = field(default_factory=list)  # only where they were asked for
 
     def fruitful(self) -> set[str]:
         """The files that gave a run, a curve, a state or an error."""
         return {source for _, origin in (*self.runs, *self.scores, *self.absent) for source in origin.sources}
 
 
-def read(paths: Sequence[Path], settings: ModelSettings, *, root: Path | None = None) -> Findings:
+def read(
+    paths: Sequence[Path], settings: ModelSettings, *, root: Path | None = None, keep_tables: bool = False
+) -> Findings:
     """Read files, folders and "-". A bad input becomes an `Absent`, and the others are still read.
 
-    Source names are relative to `root` where they lie under it.
+    Source names are relative to `root` where they lie under it. `keep_tables` also gives each table with its roles.
     """
-    reading = _Reading(Request(settings))
+    reading = _Reading(Request(settings), keep_tables=keep_tables)
     inputs = list_inputs(paths, root)
     for position, item in enumerate(tracked(inputs, len(inputs), "Reading")):
         reading.add_file(item, position)
@@ -124,8 +128,9 @@ def _names_in(item: object) -> set[str]:
 class _Reading:
     """What has been read so far."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, *, keep_tables: bool = False) -> None:
         self.request = request
+        self.keep_tables = keep_tables
         self.found = Findings()
         self.logs: list[tuple[Log, Origin]] = []
         self.damaged: list[
@@ -135,8 +140,10 @@ class _Reading:
 
     def add_file(self, item: ListedFile, position: int) -> None:
         origin = Origin(position, (item.name,), place=item.path, searching=item.searched)
-        if fault := getattr(item, "fault", None):
-            self.fail(changed(origin, is_file=False), Unreadable(fault))
+        if item.path and item.searched:
+            origin = changed(origin, searched_depth=len(item.path.parts) - 1 - item.name.count("/"))
+        if item.fault:
+            self.fail(changed(origin, is_file=False), Unreadable(item.fault))
         elif item.passed:
             self.found.skipped.append((item.name, item.passed))
         else:
@@ -171,7 +178,7 @@ class _Reading:
         for item in items:
             self._see(item)
             try:
-                results += self._interpret(item, request) if isinstance(item, Table) else [item]
+                results += self._interpret(item, origin, request) if isinstance(item, Table) else [item]
             except Unreadable as error:
                 errors.append((item.facts.name if isinstance(item, Table) else "", error))
             if len(results) > 10 * limits.MODELS:
@@ -194,10 +201,17 @@ class _Reading:
             else:
                 self.found.scores.append((result, origin))
 
-    def _interpret(self, table: Table, request: Request) -> Sequence[MeasuredCurve | Log | Absent]:
+    def _interpret(
+        self, table: Table, origin: Origin, request: Request
+    ) -> Sequence[MeasuredCurve | Log | Absent]:
         if not any(map(len, table.columns.values())) and not table.facts.declared:
             raise Damaged("there are no rows under the header. Try again when the first result is saved.")
-        layout = Layout(table, request)
+        layout = None
+        try:
+            layout = Layout(table, request)
+        finally:
+            if self.keep_tables:
+                self.found.tables.append((layout or Columns(table, request), origin))
         self._see(layout.table)
         if layout.kind == "step" or layout.axis is None:
             return list(logs_of(layout))

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 from lcreport.core.privacy import without_host
@@ -27,7 +28,7 @@ _AFFIXES = re.compile(rf"^(?:(?:{_CURVE_WORDS})[ _.-]+)+|(?:[ _.-]+(?:{_CURVE_WO
 _HOST = re.compile(r"(?<=[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d)_.*")  # torch names a run by its time and host
 
 # Folders that hold a folder for each user, on workstations and on clusters.
-_USERS = re.compile(r"\w*(?:scratch|home)\w{0,3}|users?|u|people|nobackup|lustre|gpfs", re.IGNORECASE)
+_USERS = re.compile(r"(?:[a-z]|global|local)?(?:scratch|homes?|users|nobackup|lustre|gpfs)\d*", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.(?:csv|tsv|jsonl?|txt|log|out|npz|xlsx|parquet|db)$|tfevents", re.IGNORECASE)
 _SEED = re.compile(
     r"(?:(?<![a-z])(?:random[_ -]?)?seed|(?-i:(?<=[a-z])Seed))[ _=:-]?(\d{1,20})(?!\d)", re.IGNORECASE
@@ -49,24 +50,34 @@ def is_inside_run(folder: str) -> bool:
     return is_generic(folder) and not folder.startswith("version_")
 
 
-def trail(path: Path) -> tuple[str, ...]:
-    """The parts of an absolute path that may be shown: those below any user's own folder, without hosts."""
-    return _trail(path.parts, os.path.expanduser("~"), _login())  # noqa: PTH111 (Path.home may raise)
+def trail(path: Path, searched_depth: int | None = None) -> tuple[str, ...]:
+    """The parts of an absolute path that may be shown: those below any user's own folder, without hosts.
+
+    A user's folder is only looked for down to the folder that was searched. Inside it, scratch/resnet is a model.
+    """
+    parts = path.parts
+    head = parts if searched_depth is None else parts[: searched_depth + 1]
+    home = os.path.expanduser("~")  # noqa: PTH111 (Path.home raises for a user without one)
+    return tuple(map(without_host, parts[_below_user(head, home, _login()) :]))
 
 
 @lru_cache(maxsize=256)
-def _trail(parts: tuple[str, ...], home: str, login: str) -> tuple[str, ...]:
+def _below_user(parts: tuple[str, ...], home: str, login: str) -> int:
+    """The position after the last part that is a user's own folder."""
     own = Path(home).parts
-    start = len(own) if len(own) > 1 and parts[: len(own)] == own else 1
-    for position in range(start, len(parts)):
-        # In ~/scratch/resnet, or home/net.csv, what follows is no user.
-        in_shared_area = (
-            start == 1 and _USERS.fullmatch(parts[position - 1]) and not is_generic(parts[position])
+    if len(own) > 1 and parts[: len(own)] == own:
+        return len(own)
+    start = 1
+    for position, (above, part) in enumerate(pairwise(parts), 1):
+        holds_users = _USERS.fullmatch(above) or (position <= 3 and above in ("u", "user", "people"))
+        is_owner = (
+            holds_users
+            and start == 1
+            and not (_USERS.fullmatch(part) or is_generic(part) or _EXTENSION.search(part))
         )
-        is_file = position == len(parts) - 1 and _EXTENSION.search(parts[position])
-        if (in_shared_area and not is_file) or (login and parts[position] == login):
-            start = position + 1 if not _USERS.fullmatch(parts[position]) else start
-    return tuple(map(without_host, parts[start:]))
+        if is_owner or part == login:
+            start = position + 1
+    return start
 
 
 def _login() -> str:
@@ -76,8 +87,8 @@ def _login() -> str:
         return ""
 
 
-def run_trail(path: Path, *, is_file: bool) -> tuple[str, ...]:
-    parts = [_HOST.sub("", part) for part in trail(path)]
+def run_trail(path: Path, searched_depth: int | None, *, is_file: bool) -> tuple[str, ...]:
+    parts = [_HOST.sub("", part) for part in trail(path, searched_depth)]
     return (*parts[:-1], _HOST.sub("", without_host(path.stem))) if is_file else tuple(parts)
 
 

@@ -57,13 +57,14 @@ def _only_names(key: str) -> bool:
 def _leaves(node: Mapping[Any, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
     """Every value, with the mappings themselves, so that a limit on the count also bounds YAML's aliases."""
     for key, value in node.items():
+        key = str(key).replace("/", ".")  # as trackers write nested names
         if isinstance(value, Mapping) and "value" in value and value.keys() <= {"value", "desc"}:
             value = value["value"]  # as W&B wraps each setting
         if not isinstance(value, list | tuple) or (len(value) <= 10 and all(map(_is_plain, value))):
             yield f"{prefix}{key}", value
         else:
             yield f"{prefix}{key}", {}
-        is_group = isinstance(value, Mapping) and not str(key).endswith(("2label", "2id"))
+        is_group = isinstance(value, Mapping) and not key.endswith(("2label", "2id"))
         if is_group and depth < _DEEPEST and (len(value) <= _WIDEST or not depth):
             yield from _leaves(value, f"{prefix}{key}.", depth + 1)
 

@@ -138,7 +138,7 @@ def _require_asked(log: Log, layout: Layout) -> None:
 
 def _beside(layout: Layout, rows: Rows, by: list[str]) -> Iterator[ScoreColumn]:
     """What is logged beside the scores: the learning rate, times, and counters other than the axis."""
-    for name in layout.named("aside", "fit_time", "step", "size", "param"):
+    for name in layout.named("aside", "amount", "fit_time", "step", "size", "param"):
         if name != layout.axis and name not in by:
             yield ScoreColumn(name, layout.headings[name], name, rows)
 

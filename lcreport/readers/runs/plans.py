@@ -63,7 +63,7 @@ def budget_of(
     """The planned end in the log's own numbering. For a run that got there, it is the last step."""
     steps = [one.values.x for one in series if one.role == "score" and one.x_name == x_name]
     densest, last = max(steps, key=len), max(float(x[-1]) for x in steps)
-    planned = stated
+    planned, from_zero = stated, False
     if planned is None and x_name in _LENGTHS and (length := count(settings, _LENGTHS[x_name])):
         # 300 epochs counted from 0 end at 299, unless 0 is an evaluation before training.
         from_zero = x_name in ("epoch", "round") and densest[0] <= 0 and last < length
@@ -75,8 +75,8 @@ def budget_of(
     # A log kept every 50 steps ends at 1,000 when the run ends at 1,020, and one counted from 0 ends a step early.
     spacing = float(densest[-1] - densest[-2]) if len(densest) > 1 else 0.0
     left = planned - last
-    counts_from_zero = densest[0] != spacing and (stated is not None or x_name not in ("epoch", "round"))
-    return last if left < spacing or (counts_from_zero and left <= max(spacing, 1)) else planned
+    may_count_from_zero = densest[0] != spacing and not from_zero
+    return last if left < spacing or (may_count_from_zero and left <= max(spacing, 1)) else planned
 
 
 def _by_epochs(series: list[LoggedSeries], epochs: float, last: float) -> float | None:
