@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pytest
 
+from lcreport.core.metrics import identify
+
 
 def table(header, rows):
     return "\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n"
@@ -134,7 +136,8 @@ def test_stable_baselines_and_ray_tune_are_read_against_timesteps(found):
     ]
     for header in headers:
         (log,) = found(table(header, [(n, 9 * n, 2.5 * n, n, 2048 * n) for n in range(1, 6)])).curves
-        assert (log.train.x[-1], log.train.y[-1]) == (10240, 12.5)
+        rewards = log.val or log.train
+        assert (rewards.x[-1], rewards.y[-1]) == (10240, 12.5)
 
 
 @pytest.mark.parametrize(
@@ -160,3 +163,14 @@ def test_the_remedy_for_a_grid_works(found, error):
         ("param_gamma 5", "C", 3),
         ("param_gamma 6", "C", 3),
     ]
+
+
+@pytest.mark.parametrize("content", ["0.9,0.8\n0.5,0.6\n0.3,0.7\n", "0,0.9,0.8\n1,0.5,0.6\n2,0.3,0.7\n"])
+def test_the_remedy_for_a_file_with_no_header_works(curve, error, content):
+    log = curve(content, "losses.csv", column=options_in(error(content, "losses.csv")))
+    assert (log.val.x.tolist(), log.val.y.tolist(), log.train.y[-1]) == ([0, 1, 2], [0.8, 0.6, 0.7], 0.3)
+    assert identify(log.metric).name == "Loss"
+
+
+def test_a_run_that_has_logged_once_keeps_its_step(curve):
+    assert curve("epoch,step,train_loss,val_loss\n0,229,,0.03\n0,229,0.08,\n").val.x.tolist() == [229]

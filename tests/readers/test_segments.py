@@ -14,11 +14,17 @@ def table(header, rows):
 def test_segments_belong_to_their_model(found, column, whole):
     spellings = [("North East", 10), ("north  east", 20), (whole, 10), (whole, 20), ("NA", 10), ("NA", 20)]
     curves = found(table(f"model,{column},size,f1", [("Churn", *row, 0.5) for row in spellings])).curves
-    assert [(curve.segment, len(curve.points)) for curve in curves] == [
-        ("North East", 2),
-        (None, 2),
-        ("NA", 2),
+    assert [(curve.name, curve.segment, len(curve.points)) for curve in curves] == [
+        ("Churn", "North East", 2),
+        ("Churn", None, 2),
+        ("Churn", "NA", 2),
     ]
+
+
+def test_any_column_can_be_named_the_segment(found):
+    content = table("region,size,f1", [(region, size, 0.5) for region in (1, 2) for size in (10, 20)])
+    curves = found(content, column={"segment": "region"}).curves
+    assert [(curve.name, curve.segment) for curve in curves] == [("ridge", "1"), ("ridge", "2")]
 
 
 def test_each_target_stays_with_its_metric_and_segment(found):
@@ -65,3 +71,14 @@ def test_the_order_of_folds_is_that_of_their_labels(curve):
     random.Random(0).shuffle(rows)
     point = curve(table("size,fold,repeat,train_mae,val_mae", rows)).points[0]
     assert (point.val.scores, point.train.scores) == (expected, tuple(100 + v for v in expected))
+
+
+def test_a_key_in_json_names_the_segment(found):
+    content = [
+        {"model": "Churn", "segment": name, "sizes": [1, 2], "val_f1": [0.5, 0.6]}
+        for name in ("All", "north")
+    ]
+    assert [(curve.name, curve.segment) for curve in found(content).curves] == [
+        ("Churn", None),
+        ("Churn", "north"),
+    ]

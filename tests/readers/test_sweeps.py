@@ -8,6 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+import lcreport
 from lcreport.arrange.orient import orient
 from lcreport.base.errors import SettingsError
 from lcreport.core import codec
@@ -279,6 +280,19 @@ def test_summary_rows_are_left_out_but_labels_like_them_are_not(curve):
     assert (result.points[0].val.mean, result.notes) == (0.7, ())
 
 
-def test_half_a_character_in_json_does_not_reach_the_report(curve):
-    result = curve(ARRAYS | {"model": "Ridge 😀", "metric": "odd\ud83d"})
-    assert (result.name, result.metric) == ("Ridge 😀", "odd?")
+def test_half_a_character_is_not_valid_json(error):
+    assert "not valid JSON" in error(ARRAYS | {"metric": "odd\ud83d"})
+
+
+@pytest.mark.parametrize("name", ["val_f1", "odd", "y_avg", "val_latency_ms", "n_wrong"])
+def test_a_columns_exact_name_works_as_a_metric(write, name):
+    path = write("ridge.csv", f"size,val_acc,{name}\n10,.5,25\n20,.6,75")
+    model = lcreport.build(path, metric=name).models[0]
+    assert model.curves[model.lead].points[-1].val.mean == 75
+    directions = {"directions": {name: "higher"}}
+    assert lcreport.build(path, targets={name: 99}, **directions).models[0].target_status == "missed"
+
+
+def test_a_column_that_may_be_a_score_is_named_when_it_is_left_out(curve):
+    (note,) = curve("size,val_acc,odd\n10,.5,.25\n20,.6,.75").notes
+    assert (note.code, "odd" in note.text) == ("columns_left_out", True)

@@ -236,8 +236,12 @@ def _unnamed_axis(columns: Columns, tuned: list[str]) -> Axis:
         return Axis("step", tuned[0], {tuned[0]: Heading("step", name="round")})
     if tuned:
         return _parameter_axis(tuned)
-    for kind in _kinds_with_one_point(columns):
-        if constant := columns.named(kind):
+    one_point = _holds_one_point(columns)
+    if one_point and columns.named("step"):
+        return Axis("step", _best_step(columns, columns.named("step")))
+    # Beside many rows of losses, a size or a parameter with one value is a setting of the run.
+    for kind in ("size", "param"):
+        if (constant := columns.named(kind)) and (one_point or not losses):
             return Axis(kind, constant[0])
     unexplained = first in columns.named("unknown", "model") and columns.varies(first)
     values = columns.plain_numbers(first) if unexplained else None
@@ -271,11 +275,12 @@ def _is_promised_parameter(columns: Columns, name: str) -> bool:
     return unexplained and columns.request.promises_parameter and columns.varies(name)
 
 
-def _kinds_with_one_point(columns: Columns) -> tuple[Kind, ...]:
-    """The axes that a column with one value may be. Beside many rows of losses, it is a setting of the run."""
+def _holds_one_point(columns: Columns) -> bool:
+    """Each score is logged once, though perhaps on a row of its own, as Lightning does."""
     if max(map(len, columns.table.columns.values())) <= 1:
-        return "step", "size", "param"
-    return () if _has_loss(columns) else ("size", "param")
+        return True
+    scores = map(columns.plain_numbers, columns.named("measure"))
+    return all(values is not None and np.count_nonzero(~np.isnan(values)) <= 1 for values in scores)
 
 
 def _is_sweep(columns: Columns, name: str) -> bool:

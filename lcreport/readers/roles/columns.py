@@ -45,7 +45,7 @@ class Columns:
     def labels(self, name: str) -> list[str]:
         """Each row's label, under the spelling met first. The whole of the data is the segment ""."""
         if self.headings[name].role == "segment":
-            return _one_spelling([_segment(cell) for cell in self.table.columns[name]])
+            return _one_spelling([segment_name(cell) for cell in self.table.columns[name]])
         return _one_spelling(self.table.labels(name))
 
     def varies(self, name: str) -> bool:
@@ -149,7 +149,8 @@ class Columns:
         return {name: replace(self.headings[name], name=metric) for name in measures}
 
 
-def _segment(cell: object) -> str:
+def segment_name(cell: object) -> str:
+    """Empty for the whole of the data."""
     if isinstance(cell, float):
         return "" if np.isnan(cell) else f"{cell:.12g}"
     label = "" if cell is None else " ".join(str(cell).split())

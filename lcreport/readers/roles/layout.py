@@ -35,6 +35,7 @@ class ScoreColumn:
     heading: Heading
     column: str
     rows: Rows
+    is_asked: bool = False  # --metric or a target names it
 
 
 class Layout(Columns):
@@ -45,9 +46,22 @@ class Layout(Columns):
         axis = find_axis(self)
         self.headings |= axis.implied
         self.notes += [*notes, *axis.notes]
+        self.headings |= self._asked_for_by_name(axis.column)
         self.kind, self.axis, self.rivals = axis.kind, axis.column, axis.rivals
+        self.read_as: dict[
+            str, str
+        ] = {}  # the score columns that reached a curve, such as {"cv_std": "val_sd"}
         self.conditions: list[str] = []  # the columns that were found to tell curves apart
         self._measures = [name for name in self.headings if name != self.axis and self._may_be_measure(name)]
+
+    def _asked_for_by_name(self, axis: str | None) -> dict[str, Heading]:
+        """A column's exact name always works as --metric, even where it reads as no score: val_latency_ms."""
+        settings = self.request.settings
+        return {
+            name: Heading("measure", name=name, split=next(filter(None, map(split_of, words_of(name))), None))
+            for name in self.named("aside", "unknown")
+            if name in (settings.metric, *settings.targets) and name != axis and name not in self.texts
+        }
 
     def _may_be_measure(self, name: str) -> bool:
         meaning = self.headings[name]

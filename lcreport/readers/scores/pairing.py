@@ -1,8 +1,11 @@
 """Match the training and validation columns of a size or parameter table, metric by metric."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from dataclasses import replace as changed
+
+from msgspec.structs import replace
 
 from lcreport.core.curves import Note
 from lcreport.core.metrics import identify, same_metric
@@ -27,6 +30,20 @@ class Pairing:
     train_metric: str | None = None
     notes: list[Note] = field(default_factory=list)
 
+    def sides(self) -> Iterator[tuple[ScoreColumn, str]]:
+        """Each column, with its role as --column would name it."""
+        yield from ((measure, "train") for measure in self.train)
+        yield from ((measure, "val") for measure in self.val)
+        for measure, role in ((self.train_sd, "train_sd"), (self.val_sd, "val_sd")):
+            if measure:
+                yield measure, role
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """What the file calls the scores in this curve's metric."""
+        sides = self.val if self.train_metric else [*self.val, *self.train]
+        return tuple(dict.fromkeys(measure.label for measure in sides))
+
 
 def unlike_note(train_metric: str, metric: str) -> Note:
     names = identify(train_metric).name, identify(metric).name
@@ -38,16 +55,24 @@ def unlike_note(train_metric: str, metric: str) -> Note:
 
 def pairings(measures: list[ScoreColumn], asked: Sequence[str], *, guess: bool) -> list[Pairing]:
     """The curves in one model's rows. With `guess`, columns of unknown names will do for want of others."""
+    measures = [_as_asked(measure, asked) for measure in measures]
     known = [measure for measure in measures if measure.heading.role == "measure"]
     unknown = [measure for measure in measures if measure.heading.role == "unknown"]
-    wanted = [measure for measure in unknown if any(is_called(measure.heading.name, name) for name in asked)]
-    found = _by_metric(known + wanted) or (_by_metric(known + unknown) if guess else [])
+    found = _by_metric(known) or (_by_metric(known + unknown) if guess else [])
     if not found:
         return []
     if forced := [p for p in found if p.val[0].heading.rank == FORCED]:
         found = forced[:1]
     _complete(found, known)
     return sorted(_with_models(found), key=_usualness)
+
+
+def _as_asked(measure: ScoreColumn, asked: Sequence[str]) -> ScoreColumn:
+    """A column that --metric or a target names holds scores, whatever it is called."""
+    meaning = measure.heading
+    if meaning.name and any(is_called(meaning.name, name) for name in asked):
+        return changed(measure, heading=replace(meaning, role="measure"), is_asked=True)
+    return changed(measure, is_asked=True) if measure.label in asked else measure
 
 
 def _usualness(pairing: Pairing) -> tuple[bool, int]:
@@ -137,11 +162,7 @@ def _with_models(found: list[Pairing]) -> list[Pairing]:
     stated = any(p.val[0].label != p.val[0].column and not p.val[0].heading.split for p in found)
     if len(models) < 2 or stated or (plain and (not paired or any(p.train for p in plain))):
         # A name that says neither its direction nor its side, such as y_avg, is no score.
-        scores = [
-            p
-            for p in found
-            if _is_known(p.metric) or p.val[0].heading.split or p.val[0].heading.role == "unknown"
-        ]
+        scores = [p for p in found if _is_known(p.metric) or p.val[0].heading.split or p.val[0].is_asked]
         return scores or found
     for pairing, (model, metric) in zip(found, parts, strict=True):
         pairing.model, pairing.metric = model, metric

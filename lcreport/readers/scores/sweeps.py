@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.core.curves import UNNAMED_PARAMETER, Absent, ParameterCurve, SizeCurve
+from lcreport.core.curves import UNNAMED_PARAMETER, Absent, Note, ParameterCurve, SizeCurve
 from lcreport.core.kinds import MeasuredCurve
+from lcreport.core.metrics import metric_key
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.headings.meaning import SHARE, STRONG, heading, is_listed
+from lcreport.readers.headings.meaning import FORCED, SHARE, STRONG, heading, is_listed
 from lcreport.readers.phrases import joined_name, listed, quoted
-from lcreport.readers.roles.layout import Layout
+from lcreport.readers.roles.columns import segment_name
+from lcreport.readers.roles.layout import Layout, ScoreColumn
 from lcreport.readers.scores.folds import Folds
 from lcreport.readers.scores.pairing import Pairing, pairings
 from lcreport.readers.scores.points import over_sizes, over_values
@@ -46,10 +48,11 @@ def sweeps_of(layout: Layout, axis: str) -> Iterator[MeasuredCurve | Absent]:
     guess = sure or request.promising or not request.searching
     tags = layout.tags()
     asked = list(filter(None, [request.settings.metric, *request.settings.targets]))
-    groups = {
-        key: pairings(list(layout.measures(rows, tags)), asked, guess=guess)
+    measures = {
+        key: list(layout.measures(rows, tags))
         for key, rows in layout.groups([*by, *parameters, *segments]).items()
     }
+    groups = {key: pairings(columns, asked, guess=guess) for key, columns in measures.items()}
     names = listed(map(quoted, layout.table.columns), 6)
     missing = f"no validation score is recognised among {names}. Name it with --column val=NAME."
     if not any(groups.values()):
@@ -61,16 +64,30 @@ def sweeps_of(layout: Layout, axis: str) -> Iterator[MeasuredCurve | Absent]:
         facts = replace(facts, name=joined_name(facts.name, layout.name_of(by, key[: len(by)])))
         if parameters:
             facts = replace(facts, parameter=key[len(by)])
-        segment = key[-1] if segments else ""
+        segment = key[-1] if segments else segment_name(facts.segment)
         if not found:
             which = f"its segment {quoted(segment)}" if segment else "it"
             yield Absent(
                 facts.name, "error", f"{which} has no validation rows. Add them, or remove its rows."
             )
+        else:
+            found[0].notes += _left_out(measures[key], found)
         for pairing in found:
+            layout.read_as |= {measure.column: role for measure, role in pairing.sides()}
             stated = stated_for(pairing, found, facts, folds)
-            curves.append(replace(_curve(folds, pairing, stated, meaning.name), segment=segment or None))
+            curve = _curve(folds, pairing, stated, meaning.name)
+            curves.append(replace(curve, segment=segment or None, logged_as=pairing.labels))
     yield from with_targets_of_the_whole(curves)
+
+
+def _left_out(measures: list[ScoreColumn], found: list[Pairing]) -> list[Note]:
+    """Name the columns that may be scores, and are in no curve's metric."""
+    metrics = {metric_key(measure.heading.name) for pairing in found for measure, _ in pairing.sides()}
+    unread = [m.label for m in measures if m.heading.name and metric_key(m.heading.name) not in metrics]
+    if not unread or found[0].val[0].heading.rank == FORCED:
+        return []
+    text = f"Not recognised as validation scores, and left out: {listed(unread)}. --metric NAME reads one."
+    return [Note("columns_left_out", text)]
 
 
 def _is_first_point(layout: Layout) -> bool:
