@@ -174,3 +174,11 @@ def test_the_remedy_for_a_file_with_no_header_works(curve, error, content):
 
 def test_a_run_that_has_logged_once_keeps_its_step(curve):
     assert curve("epoch,step,train_loss,val_loss\n0,229,,0.03\n0,229,0.08,\n").val.x.tolist() == [229]
+
+
+def test_model_sizes_with_thousands_marks(curve):
+    assert curve("params;val_loss\n5.100.000;0,92\n22.900.000;0,72\n").points[-1].x == 22_900_000
+
+
+def test_a_model_in_a_column_is_not_lost_to_a_bad_cell(error):
+    assert "line 3" in error("epoch,a,b,c\n1,.9,.8,.7\n2,.8,.7,.6x\n3,.7,.6,.5\n", "losses.csv")

@@ -14,7 +14,7 @@ _MOST_SIZES = 20  # a study of scaling trains few models, and a log has many row
 
 def amount_roles(columns: Columns) -> tuple[dict[str, Heading], list[Note]]:
     """The amounts that are an axis, with their roles. Any other is logged beside the scores."""
-    amounts = [name for name in columns.named("amount") if columns.plain_numbers(name) is not None]
+    amounts = [name for name in columns.named("amount") if not columns.table.holds_lists(name)]
     amounts = list(filter(columns.varies, amounts))
     if not amounts or any(map(columns.varies, columns.named("size", "param"))):
         return {}, []
@@ -62,4 +62,4 @@ def _is_outcome(columns: Columns, name: str) -> bool:
     if any(is_hyperparameter(other) and columns.varies(other) for other in order[: order.index(name)]):
         return True
     only_come_across = columns.request.searching and not columns.request.promising
-    return only_come_across and any(map(columns.names_each_row, columns.texts))
+    return only_come_across and any(map(columns.names_each_row, columns.texts - {name}))

@@ -84,9 +84,9 @@ class Columns:
         if meaning.role == "param":
             names_one = not meaning.name and "value" not in name.lower() and len(self.named("param")) > 1
             return Heading("parameter_name") if names_one else meaning
-        if meaning.role == "amount":  # such as the params of cv_results_
-            return Heading("aside")
         texts = list(dict.fromkeys(self.table.labels(name)))[:100]
+        if meaning.role == "amount":  # the params of cv_results_ are none
+            return meaning if any(text[:1].isdigit() for text in texts) else Heading("aside")
         telling = [label for label in map(heading, texts) if label.role == "measure" and label.fold is None]
         if meaning.role == "segment" and not any(label.split == "train" for label in telling):
             return meaning

@@ -77,12 +77,14 @@ def _with_models_stacked(table: Table, request: Request) -> Table:
     metric = metric_of_file(request)
     if not metric or len(set(map(len, table.columns.values()))) > 1:
         return table
-    scores = {
-        name: values
+    numbers = {
+        name: table.numbers(name)
         for name, meaning in meanings.items()
         if meaning.role == "unknown" and meaning.name and not name.isdigit() and not is_hyperparameter(name)
-        if (values := _numbers(table, name)) is not None and (values[np.isfinite(values)] % 1).any()
+        if not table.is_text(name) and not table.holds_lists(name)
     }
+    # Whole numbers are counts.
+    scores = {name: values for name, values in numbers.items() if (values[np.isfinite(values)] % 1).any()}
     if len(scores) < 2:
         return table
     columns: dict[str, Column] = {

@@ -70,9 +70,12 @@ def pairings(measures: list[ScoreColumn], asked: Sequence[str], *, guess: bool) 
 def _as_asked(measure: ScoreColumn, asked: Sequence[str]) -> ScoreColumn:
     """A column that --metric or a target names holds scores, whatever it is called."""
     meaning = measure.heading
-    if meaning.name and any(is_called(meaning.name, name) for name in asked):
-        return changed(measure, heading=replace(meaning, role="measure"), is_asked=True)
-    return changed(measure, is_asked=True) if measure.label in asked else measure
+    metric = meaning.name or ("" if meaning.split else measure.label)
+    if metric and (
+        measure.label in asked or (meaning.name and any(is_called(metric, name) for name in asked))
+    ):
+        return changed(measure, heading=replace(meaning, role="measure", name=metric), is_asked=True)
+    return measure
 
 
 def _usualness(pairing: Pairing) -> tuple[bool, int]:
