@@ -94,6 +94,8 @@ BY_EPOCH = {
     "printed twice": "epoch {e} loss {t} val_loss {v}\nINFO:root:epoch {e} loss {t} val_loss {v}",
     "best beside": "epoch {e} loss {t} best val loss 0.1 val loss {v} patience 2/7",
     "other alphabet": "第{e}轮 – Epoch {e} ✓ loss：{t} → val_loss：{v}",
+    "pasted": "Epoch\u00a0{e}\u00a0loss\u00a0{t} val_loss {v}",
+    "windows": "Epoch {e} loss (last 50 batches): {t} val loss: {v}",
     "pairs": "Epoch {e} train/val loss: {t}/{v}",
     "flagged": "[BEST] Epoch {e} train_loss {t} val_loss {v}",
     "spreads": "[{e}/5] loss {t} ± 0.01 val loss {v} (0.02)",
@@ -303,6 +305,22 @@ def test_json_settings_and_tables_among_the_lines():
     assert series(text) == {"train loss": (EPOCHS, TRAIN)}
 
 
+def test_episodes_after_the_score_are_a_tally():
+    (log,) = logs(printed("Step {s} | Avg Reward (last 10): {t} | Episodes: {e}6"))
+    assert log.tags[0].track.x.tolist() == [100, 200, 300, 400, 500]
+
+
+def test_a_value_repeated_in_a_remark_is_no_series():
+    text = printed("epoch {e} Val Loss {v}").replace("0\n", "0\n  gespeichert (val loss: 0.9500)\n", 2)
+    assert [tag.label for tag in logs(text)[0].tags] == ["Val Loss"]
+
+
+def test_an_ambiguous_comma_matters_only_in_a_curve():
+    assert series(printed("epoch {e} loss {t}", "Parameters: 9,587\n")) == {"train loss": (EPOCHS, TRAIN)}
+    with pytest.raises(Unreadable, match="decimals or thousands"):
+        logs(printed("epoch {e} loss {e},500"))
+
+
 def test_lines_without_a_counter_are_counted():
     assert series(printed("loss: {t}\nval_loss: {v}")) == {
         "train loss": (EPOCHS, TRAIN),
@@ -381,6 +399,10 @@ def test_a_folder_search_passes_over_other_text(search):
         }
     )
     assert ({curve.name for curve in found.curves}, found.absent) == ({"net"}, [])
+
+
+def test_a_rotated_log(curve):
+    assert curve("\0" * 50 + printed("epoch {e} loss {t}"), "nohup.out").train.y.tolist() == TRAIN
 
 
 def test_a_pipe(monkeypatch):

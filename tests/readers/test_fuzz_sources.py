@@ -61,7 +61,7 @@ TEMPLATES = st.lists(st.lists(PIECES, min_size=1, max_size=4).map(" ".join), min
 PATTERNS = [
     r"(?P<step>\d+)\D+(?P<loss>\S+)",
     r"(?P<epoch>\d)/(?P<budget>\d)|loss.(?P<val_loss>\S*)",
-    r"(?P<odd>\d*)",
+    r"(?P<cost>\d*)",
 ]
 OPTIONS = st.builds(
     ModelSettings,

@@ -50,7 +50,9 @@ def _is_trackio(source: OpenFile) -> bool:
 
 
 def _is_console(source: OpenFile) -> bool:
-    if source.suffix in (".json", ".jsonl", ".ndjson") or "\0" in source.opening[:1000]:
+    if source.suffix in (".json", ".jsonl", ".ndjson"):
+        return False
+    if "\0" in source.opening[:1000] and source.suffix not in (".log", ".out"):  # rotating a log leaves NULs
         return False
     from lcreport.readers.formats.console.telling import is_console
 

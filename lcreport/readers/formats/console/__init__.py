@@ -101,7 +101,7 @@ def _log(printout: Printout, scores: list[str], text: str, request: Request) -> 
     if not any(tag.label in scores for tag in tags):
         raise questions.no_scores(printout, text)
     if not request.settings.pattern:
-        tags = questions.unambiguous(printout, axis, tags, request)
+        tags = questions.unambiguous(printout, axis, _without_echoes(tags), request)
     is_boosted = axis.name == "round" and not printout.named("step")
     return Log(
         tags,
@@ -127,6 +127,17 @@ def _without_one_offs(
             Note("lone_value_dropped", f"Left out, as printed once without a step: {names}.")
         )
     return {label: kept for label, marks in values.items() if len(kept := marks[regular[marks.rows]])}
+
+
+def _without_echoes(tags: list[Tag]) -> list[Tag]:
+    """A remark in any language may repeat some of a score's values under another spelling of its name."""
+    longest: dict[tuple[object, ...], Tag] = {}
+    echoes = set()
+    for tag in sorted(tags, key=lambda tag: -len(tag.track)):
+        whole = longest.setdefault((tag.heading.split, tag.heading.name.casefold()), tag).track
+        if len(tag.track) < len(whole) and np.isin(tag.track.y, whole.y).all():
+            echoes.add(tag.label)
+    return [tag for tag in tags if tag.label not in echoes]
 
 
 def _by_order(printout: Printout, scores: dict[str, Marks], text: str, request: Request) -> Counter:

@@ -18,6 +18,10 @@ _NO_VALUES = re.compile(
     | \b\w+\.(?:py|cc|cpp):\d+ | (?<!\S)\S+\.(?:ckpt|pth?|h5|hdf5|keras)\b  # places in code, and checkpoints""",
     re.VERBOSE,
 )
+# The brackets of "Reward (last 10): 5.2". Those of "Loss (epoch 3)" and "Accuracy (top 5)" matter.
+_WINDOW = re.compile(
+    r"\((?![^()]*(?:top|epoch|step|iter))[^()]{0,30}\b\d+\b[^()]{0,30}\)(?= ?[:=])", re.IGNORECASE
+)
 _TOKEN = re.compile(
     r"""(?P<number>[-+−]?(?:\d+(?:,\d+(?![\d.]*[/-]\d))*(?:\.\d+|\.(?=[,)\]]))?|\.\d+)(?:e[-+]?\d+)?
         |[-+]?(?:nan|inf(?:inity)?)\b)
@@ -99,6 +103,7 @@ def counter_role(name: str, request: Request) -> Role | None:
 def read_line(text: str, request: Request) -> Line:
     line = Line(text, is_bar=bool(_BAR.search(text)))
     plain = _NO_VALUES.sub(lambda found: "|" * len(found[0]), text)
+    plain = _WINDOW.sub(lambda found: " " * len(found[0]), plain)
     if re.fullmatch(r"\|[^|]+\|[^|]+\|\s*", plain):  # a boxed table with a name and a value in each row
         plain = " " + plain[1:].replace("|", ":", 1)
     words: list[re.Match[str]] = []

@@ -43,7 +43,9 @@ def choose_axis(
     stepped = printout.holds(steps.marks)
     within = [marks[stepped[marks.rows]] for marks in held_out]
     validates_within = any(len(marks) > 1.5 * len(np.unique(epochs.marks.values)) for marks in within)
-    if not validates_within and _sums_up_epochs(printout, epochs.marks, stepped, held_out or train):
+    if not (validates_within or _steps_come_first(printout, steps.marks)) and _sums_up_epochs(
+        printout, epochs.marks, stepped, held_out or train
+    ):
         return _axis(epochs, batches | (stepped if _several_to_an_epoch(printout, epochs, steps) else False))
     return _through_epochs(printout, epochs, steps, batches)
 
@@ -52,6 +54,13 @@ def _axis(counter: Counter, batches: NDArray[np.bool_]) -> Axis:
     return Axis(
         counter.name, counter.marks, batches, budget_of(counter.marks, float(counter.marks.values[-1]))
     )
+
+
+def _steps_come_first(printout: Printout, steps: Marks) -> bool:
+    """In "Step 10000 | reward 5.2 | Episodes: 16", the steps are the axis and the episodes a tally."""
+    line = printout.samples.get(int(printout.layout[steps.rows[-1]]))
+    roles = [each.role for each in line.fields] if line else []
+    return not steps.falls and roles[:1] == ["step"] and "epoch" in roles and roles.index("epoch") > 1
 
 
 def _validation_batches(

@@ -86,16 +86,17 @@ def unambiguous(printout: Printout, axis: Axis, tags: list[Tag], request: Reques
             f"Left out, as printed several times at each {axis.name}: {names}. --pattern can tell them apart."
         )
         printout.notes.append(Note("repeated_name_dropped", text))
-    _note_unnamed(printout, scores)
+    _note_unnamed(printout, axis, scores)
     return [tag for tag in tags if all(tag is not other for other in doubled)]
 
 
-def _note_unnamed(printout: Printout, scores: list[Tag]) -> None:
-    for tag in scores:
-        line = printout.samples[int(printout.layout[_rows(tag)[-1]])]
+def _note_unnamed(printout: Printout, axis: Axis, scores: list[Tag]) -> None:
+    rows = np.concatenate([axis.counter.rows, *map(_rows, scores)])
+    for layout in np.flatnonzero(np.bincount(printout.layout[rows]) >= 3).tolist():
+        line = printout.samples[layout]
         if numbers := [line.text[start:end] for start, end in line.unnamed if "." in line.text[start:end]]:
-            text = f"Left out, as it has no name: the {numbers[0]} beside {quoted(tag.label)}, and its like."
-            printout.notes.append(Note("unnamed_value_dropped", f"{text} --pattern can name it."))
+            text = f"Left out, as they have no name: numbers such as the {numbers[0]} in {quoted(line.text)}."
+            printout.notes.append(Note("unnamed_value_dropped", f"{text} --pattern can name them."))
             return
 
 

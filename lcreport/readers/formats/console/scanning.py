@@ -25,7 +25,7 @@ from lcreport.readers.formats.console.lines import (
     read_line,
 )
 from lcreport.readers.formats.console.printout import Marks, Printout, Rows, merged
-from lcreport.readers.found import NoCurve
+from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.request import Request
 from lcreport.readers.tables.table import Table
 
@@ -45,6 +45,7 @@ def as_lines(text: str) -> str:
     """Without colours, and with each frame of a progress bar on a line of its own."""
     text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
     text = re.sub("\b\b*", "\n", text).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    text = text.replace("\u00a0", " ")
     return re.sub(r"<[\d:?]+,[^\]\n]{0,1000}\](?=.)", "\\g<0>\n", text)  # what follows a tqdm bar
 
 
@@ -86,7 +87,7 @@ def scan(text: str, request: Request) -> Printout:
         samples=dict(zip(layout_of[::-1], lines[::-1], strict=True)),
         notes=[CUT_SHORT] if cut else [],
     )
-    found = _cut_out(data, starts, shape_of, lines)
+    found = _cut_out(data, starts, shape_of, lines, request)
     parts = defaultdict(list)
     for key, marks in _with_sides(found, printout, lines, shape_of, request):
         parts[key.role, key.label].append(marks)
@@ -135,7 +136,9 @@ def _is_cut(shapes: list[bytes], shape_of: Rows) -> bool:
     return bool(is_new and last.strip() and any(shape.startswith(last) for shape in shapes[:-1]))
 
 
-def _cut_out(data: bytes, starts: Rows, shape_of: Rows, lines: list[Line]) -> list[tuple[_Key, Marks]]:
+def _cut_out(
+    data: bytes, starts: Rows, shape_of: Rows, lines: list[Line], request: Request
+) -> list[tuple[_Key, Marks]]:
     windows = sliding_window_view(np.frombuffer(data + bytes(_WIDEST), dtype=np.uint8), _WIDEST)
     found = []
     for key, places in _places(lines).items():
@@ -144,7 +147,12 @@ def _cut_out(data: bytes, starts: Rows, shape_of: Rows, lines: list[Line]) -> li
         rows = np.flatnonzero((table[:, 1] > 0)[shape_of])
         shapes, at = shape_of[rows], starts[rows]
         start, end, total_start, total_end, name_start, name_end, percent = table.T
-        values = _floats(key, _texts(windows, at + start[shapes], (end - start)[shapes]))
+        try:
+            values = _floats(key, _texts(windows, at + start[shapes], (end - start)[shapes]))
+        except Unreadable:
+            if len(rows) > 1 and (key.role != "value" or is_measure(request.heading(key.label))):
+                raise
+            continue  # "Parameters: 9,587" is ambiguous too, but is no part of a curve
         totals = np.full(len(rows), np.nan)
         if (has := total_end[shapes] > 0).any():
             widths = (total_end - total_start)[shapes[has]]
