@@ -144,6 +144,13 @@ def test_boosters(template, below, labels):
     assert (log.tags[1].x_name, log.facts.stopped_early) == ("round", False)
 
 
+def test_a_boosters_best_round_between_those_printed():
+    text = printed(
+        "[{s}]\tvalid_0's l2: {v}", below="Early stopping, best iteration is:\n[437]\tvalid_0's l2: 0.59\n"
+    )
+    assert series(text) == {"val l2": ([100, 200, 300, 400, 437, 500], [*VAL[:4], 0.59, VAL[4]])}
+
+
 def test_scikit_learn(curve):
     found = series(printed("Iteration {e}, loss = {t}\nValidation score: {v}"))
     assert (found["train loss"], found["val score"]) == ((EPOCHS, TRAIN), (EPOCHS, VAL))

@@ -13,7 +13,7 @@ from lcreport.readers.formats.console import pattern, questions
 from lcreport.readers.formats.console.counters import Counter, find_counters
 from lcreport.readers.formats.console.lines import is_held_out, is_measure, read_line
 from lcreport.readers.formats.console.parts import runs_in
-from lcreport.readers.formats.console.placing import choose_axis, place
+from lcreport.readers.formats.console.placing import choose_axis, place, with_best_round
 from lcreport.readers.formats.console.printout import Marks, Printout
 from lcreport.readers.formats.console.scanning import as_lines, scan
 from lcreport.readers.found import NoCurve
@@ -96,6 +96,8 @@ def _log(printout: Printout, scores: list[str], text: str, request: Request) -> 
     for label, marks in values.items():
         meaning = request.heading(label)
         track = place(printout, axis, marks, held_out=is_held_out(meaning))
+        if axis.name == "round":
+            track = with_best_round(printout, label, track)
         if len(track) > 1 or (len(track) and label in scores):
             tags.append(Tag(label, meaning, track, axis.name))
     if not any(tag.label in scores for tag in tags):

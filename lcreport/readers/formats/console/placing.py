@@ -10,6 +10,7 @@ from lcreport.core.values import Floats
 from lcreport.readers.formats.console.counters import Counter, at_rows, budget_of
 from lcreport.readers.formats.console.printout import Marks, Printout
 from lcreport.readers.runs.steps import Track
+from lcreport.readers.tables import cells
 
 
 @dataclass
@@ -170,6 +171,20 @@ def _last_frames(printout: Printout, marks: Marks, x: Floats, is_bar: NDArray[np
     keep = np.zeros(len(x), dtype=bool)
     keep[frames] = True
     return keep
+
+
+def with_best_round(printout: Printout, label: str, track: Track) -> Track:
+    """A booster that prints every hundredth round closes with its best one, which lies between them."""
+    if not printout.recalled or track.clock is None or not len(track) or len(track.falls()):
+        return track
+    row, line = max(printout.recalled.items())
+    printed = {each.label: cells.number(line.text[slice(*each.span)]) for each in line.fields}
+    x, y = printed.get(""), printed.get(label)
+    if x is None or y is None or x in track.x or row < track.clock[-1]:
+        return track
+    at = int(np.searchsorted(track.x, x))
+    clock = np.insert(track.clock, at, track.clock[max(at - 1, 0)])
+    return Track(np.insert(track.x, at, x), np.insert(track.y, at, y), clock)
 
 
 def _spread(track: Track) -> Track:

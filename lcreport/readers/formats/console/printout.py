@@ -47,6 +47,7 @@ class Printout:
     layout: Rows  # of each row: rows that print the same names share a number
     is_bar: NDArray[np.bool_]  # of each row
     samples: dict[int, Line] = field(default_factory=dict)  # of each layout; none where --pattern is given
+    recalled: dict[int, Line] = field(default_factory=dict)  # by row: the line under "Best iteration is:"
     notes: list[Note] = field(default_factory=list)
 
     def named(self, role: Role) -> dict[str, Marks]:
@@ -54,7 +55,8 @@ class Printout:
 
     def part(self, rows: NDArray[np.bool_]) -> "Printout":
         marks = {key: each[rows[each.rows]] for key, each in self.marks.items()}
-        return replace(self, marks=marks, notes=list(self.notes))
+        recalled = {row: line for row, line in self.recalled.items() if rows[row]}
+        return replace(self, marks=marks, recalled=recalled, notes=list(self.notes))
 
     def holds(self, *parts: Marks) -> NDArray[np.bool_]:
         """For each row, whether it prints one of these."""

@@ -72,9 +72,15 @@ def scan(text: str, request: Request) -> Printout:
     cut = _is_cut(list(shapes), shape_of)
     if cut:
         shape_of[-1] = blank
-    # "Best iteration is:" announces a line that was printed before.
+    # "Best iteration is:" announces the line of an earlier step.
     announces = np.array([line.is_remark and line.text.rstrip().endswith(":") for line in lines])
-    shape_of[1:][announces[shape_of[:-1]]] = blank
+    recalled = {}
+    for row in (np.flatnonzero(announces[shape_of[:-1]]) + 1).tolist():
+        if shape_of[row] != blank and lines[shape_of[row]].fields:
+            recalled[row] = read_line(
+                data[starts[row] : starts[row] + lengths[shape_of[row]]].decode(), request
+            )
+            shape_of[row] = blank
 
     layouts: dict[object, int] = defaultdict(lambda: len(layouts))
     layout_of = [
@@ -85,6 +91,7 @@ def scan(text: str, request: Request) -> Printout:
         layout=np.array(layout_of)[shape_of],
         is_bar=np.array([line.is_bar for line in lines])[shape_of],
         samples=dict(zip(layout_of[::-1], lines[::-1], strict=True)),
+        recalled=recalled,
         notes=[CUT_SHORT] if cut else [],
     )
     found = _cut_out(data, starts, shape_of, lines, request)
