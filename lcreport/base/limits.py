@@ -6,7 +6,6 @@ NESTING = 32  # of JSON values and of folders
 STEPS = 20_000_000  # in one series of an iteration curve
 SIZES = 10_000  # points of a size or parameter curve
 MODELS = 10_000
-CONFIG_BYTES = 2**20  # of a trial's params.json
 CONSOLE_LINE = 4000  # bytes; a longer line of console output is passed over
 CONSOLE_SHAPES = 200_000  # lines of console output that differ in more than their digits
 CONSOLE_NAMES = 5000  # names with a number, in one console log

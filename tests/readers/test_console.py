@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from lcreport.arrange.inputs import curves_in
 from lcreport.base import limits
 from lcreport.base.errors import SettingsError
 from lcreport.core.settings import ModelSettings
@@ -263,6 +264,8 @@ def test_budget(template, budget):
         ),
         ("Stopped by overfitting detector  (20 iterations wait)\n", True),
         ("Early stopping triggered (patience=3)\nTest loss: 0.5\n", True),
+        ("Fit 5 trees in 0.1 s, (90 total leaves)\n", True),
+        ("Training complete in 1m 3s\n", True),
         ("EarlyStopping counter: 1 out of 7\n", False),
         ("Early stopping: 2/7\n", False),
         ("", False),
@@ -413,10 +416,8 @@ def test_a_rotated_log(curve):
 
 
 def test_a_pipe(monkeypatch):
-    from lcreport.readers import read
-
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(printed(BY_EPOCH["logger"]).encode())))
-    assert read([Path("-")], ModelSettings()).curves[0].val.y.tolist() == VAL
+    assert curves_in([Path("-")], ModelSettings()).curves[0].val.y.tolist() == VAL
 
 
 @pytest.mark.parametrize("limit", ["CONSOLE_SHAPES", "CONSOLE_NAMES"])

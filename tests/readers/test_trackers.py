@@ -6,6 +6,7 @@ import sys
 import pytest
 from readers.writers import ray_trial, trackio_database, wandb_file
 
+from lcreport.arrange.inputs import curves_in
 from lcreport.core.settings import ModelSettings
 from lcreport.readers import formats
 from lcreport.readers.files.opened import OpenFile
@@ -30,16 +31,14 @@ def test_ray_trial(name, write, curve):
         file: write(f"trial/{file}", content) for file, content in ray_trial(LOSSES, {"lr": 0.1}).items()
     }
     (table,) = items(paths[name])
-    assert (set(table.columns), table.facts.hyperparameters) == (
-        {"training_iteration", "val_loss"},
-        {"lr": 0.1},
-    )
+    assert set(table.columns) == {"training_iteration", "val_loss"}
+    assert curves_in([paths[name]], ModelSettings()).curves[0].hyperparameters == {"lr": 0.1}
     assert points(curve(paths[name].read_text(), name)) == list(enumerate(LOSSES, 1))
 
 
 def test_ray_configuration_without_params(write):
     (table,) = items(write("result.json", ray_trial(LOSSES, {"net": {"width": 8}})["result.json"]))
-    assert table.facts.hyperparameters == {"net/width": 8}
+    assert table.facts.hyperparameters == {"net.width": 8}
 
 
 def test_a_ray_trial_is_read_once(search):

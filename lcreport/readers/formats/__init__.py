@@ -10,7 +10,7 @@ from lcreport.core.kinds import MeasuredCurve
 from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.formats import baselines, mmengine, per_tag, ray_tune, wandb
 from lcreport.readers.formats.fuller import fuller_record
-from lcreport.readers.found import NoCurve
+from lcreport.readers.found import Damaged, NoCurve
 from lcreport.readers.runs.logs import Log
 from lcreport.readers.tables.table import Table
 
@@ -107,13 +107,12 @@ def parse(source: OpenFile) -> tuple[str, Iterator[Item]]:
             f"{source.suffix} files are not read, as they may run code. Save it as JSON, CSV or .npz."
         )
     if not source.head or source.head.isspace():
-        raise NoCurve("it is empty. Try again when the first result is saved.")
+        raise Damaged("it is empty. Try again when the first result is saved.")
     for name, matches in FORMATS.items():
         if matches(source):
             return name, _in_dialect(import_module(f"{__name__}.{name}").parse(source), source)
-    raise NoCurve(
-        "it holds NUL bytes, and is in no binary format that lcreport reads. Save it as CSV or JSON."
-    )
+    fault = Damaged if source.suffix in (".csv", ".tsv", ".json", ".jsonl") else NoCurve
+    raise fault("it holds NUL bytes, and is in no binary format that lcreport reads. Save it as CSV or JSON.")
 
 
 def _in_dialect(items: Iterable[Item], source: OpenFile) -> Iterator[Item]:

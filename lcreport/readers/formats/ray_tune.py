@@ -1,41 +1,19 @@
-"""A Ray Tune trial: result.json or progress.csv, with its configuration in params.json."""
+"""A Ray Tune trial: result.json or progress.csv. Its params.json is read as any run's configuration is."""
 
-import json
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace as with_fields
 
-from lcreport.base import limits
 from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.headings.meaning import FORCED
 from lcreport.readers.tables.table import Table
 
 # What Tune adds to every result.
-_BOOKKEEPING = frozenset(
-    [
-        "checkpoint_dir_name",
-        "date",
-        "done",
-        "episodes_total",
-        "experiment_id",
-        "experiment_tag",
-        "hostname",
-        "iterations_since_restore",
-        "node_ip",
-        "pid",
-        "should_checkpoint",
-        "time_since_restore",
-        "time_this_iter_s",
-        "time_total_s",
-        "timestamp",
-        "timesteps_since_restore",
-        "timesteps_total",
-        "trial_id",
-        "warmup_time",
-    ]
-)
+_BOOKKEEPING = """
+    checkpoint_dir_name date done episodes_total experiment_id experiment_tag hostname iterations_since_restore
+    node_ip pid should_checkpoint time_since_restore time_this_iter_s time_total_s timestamp
+    timesteps_since_restore timesteps_total trial_id warmup_time
+""".split()  # noqa: SIM905
 
 
 def trial(table: Table, source: OpenFile) -> list[Table]:
@@ -45,7 +23,7 @@ def trial(table: Table, source: OpenFile) -> list[Table]:
     if "trial_id" in names and len(set(table.labels("trial_id"))) > 1:
         return []  # a table of all trials, as ResultGrid.get_dataframe() gives
     config = {
-        name.removeprefix("config/"): column[-1]
+        name.removeprefix("config/").replace("/", "."): column[-1]
         for name, column in table.columns.items()
         if name.startswith("config/") and len(column)
     }
@@ -55,19 +33,5 @@ def trial(table: Table, source: OpenFile) -> list[Table]:
         if source.request.heading(name).rank == FORCED
         or not (name in _BOOKKEEPING or name.startswith("config/"))
     }
-    facts = with_fields(
-        table.facts, hyperparameters=_params(source.path) or config or table.facts.hyperparameters
-    )
+    facts = with_fields(table.facts, hyperparameters=table.facts.hyperparameters | config)
     return [replace(table, columns=columns, facts=facts)]
-
-
-def _params(result: Path | None) -> dict[str, Any]:
-    """The trial's params.json, where it can be read. Its twin params.pkl is never opened."""
-    path = result and result.with_name("params.json")
-    if not path or not path.is_file() or path.stat().st_size > limits.CONFIG_BYTES:
-        return {}
-    try:
-        params = json.loads(path.read_bytes())
-    except (ValueError, RecursionError):
-        return {}
-    return params if isinstance(params, dict) else {}

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from lcreport.readers.request import Request
-from lcreport.readers.tables.table import StatedFacts, Table, flatten, from_records
+from lcreport.readers.tables.records import flatten, table_of
+from lcreport.readers.tables.table import StatedFacts, Table
 
 CALLS = "_step"
 _BATCH = 20_000
@@ -29,7 +30,7 @@ def scalars(logged: dict[str, Any]) -> dict[str, float]:
 def run_table(calls: Iterable[dict[str, float]], request: Request) -> Table:
     """The calls as rows. The run's own step or epoch is the axis where it tells the calls apart."""
     remaining = iter(calls)
-    table = Table(from_records(iter(lambda: list(islice(remaining, _BATCH)), [])))
+    table = table_of(iter(lambda: list(islice(remaining, _BATCH)), []))
     counters = [name for name in table.columns if name != CALLS and request.heading(name).role == "step"]
     scores = [name for name in table.columns if request.heading(name).role == "measure"]
     for counter in counters:

@@ -28,7 +28,7 @@ _MESSAGES = {
 
 def parse(source: OpenFile) -> Iterator[Table]:
     try:
-        from google.protobuf.message import DecodeError  # type: ignore[import-untyped,unused-ignore]
+        from google.protobuf.message import DecodeError
     except ImportError:
         raise Unreadable(missing_extra("reading W&B run folders", "wandb")) from None
 
@@ -51,7 +51,7 @@ def parse(source: OpenFile) -> Iterator[Table]:
         raise NoCurve("the run has logged nothing. Try again when the first result is saved.")
     table = tracked.run_table(calls, source.request)
     table.facts = tracked.facts_of(name, config)
-    table.notes = () if whole else (CUT_SHORT,)
+    table.notes += () if whole else (CUT_SHORT,)
     yield table
 
 
@@ -86,7 +86,7 @@ def _values(items: Any) -> dict[str, Any]:
 
 @cache
 def _record_type() -> Any:
-    from google.protobuf import (  # type: ignore[import-untyped,unused-ignore]
+    from google.protobuf import (
         descriptor_pb2,
         descriptor_pool,
         message_factory,

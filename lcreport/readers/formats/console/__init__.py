@@ -11,6 +11,7 @@ from lcreport.core.curves import Note
 from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.formats.console import pattern, questions
 from lcreport.readers.formats.console.counters import Counter, find_counters
+from lcreport.readers.formats.console.ending import stopped_early
 from lcreport.readers.formats.console.lines import is_held_out, is_measure, read_line
 from lcreport.readers.formats.console.parts import runs_in
 from lcreport.readers.formats.console.placing import choose_axis, place, with_best_round
@@ -22,10 +23,6 @@ from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.request import Request
 from lcreport.readers.runs.logs import Log, Tag
 from lcreport.readers.tables.table import Column, StatedFacts, Table
-
-_STOPPED = re.compile(r"early.?stop|stop\w* early|\bstopping\.|overfitting detector|trainer to stop", re.I)
-_NOT_STOPPED = re.compile(r"did not meet|count|stop\w*\W+(patience\W+)?\d+ ?(/|out of|of)|stop\w* ?=", re.I)
-_CLOSING = 20_000  # characters at the end of a log in which it may say why it stopped
 
 
 def parse(source: OpenFile) -> Iterator[Log | Table]:
@@ -48,10 +45,11 @@ def parse(source: OpenFile) -> Iterator[Log | Table]:
     if table := _size_table(printout, scores, request):
         yield table
         return
-    stopped = _stopped_early(text, request)
     for fold, part in runs_in(printout):
         log = _log(part, [label for label in scores if label in part.named("value")], text, request)
         if log:
+            last = max(tag.track.x[-1] for tag in log.tags)
+            stopped = stopped_early(text, request, short_of_budget=last < (log.facts.budget or last))
             yield replace(log, facts=with_fields(log.facts, stopped_early=stopped), suffix=fold)
 
 
@@ -155,18 +153,3 @@ def _by_order(printout: Printout, scores: dict[str, Marks], text: str, request: 
     rows = np.unique(most.rows)
     printout.notes.append(Note("steps_counted", "No step is printed, so the lines are counted from 1."))
     return Counter("step", Marks(rows, np.arange(1.0, len(rows) + 1), np.full(len(rows), np.nan)))
-
-
-def _stopped_early(text: str, request: Request) -> bool:
-    """Whether it says so below its last counted score."""
-    lines = text[-_CLOSING:].split("\n")
-    for above, printed in zip(lines[-2::-1], lines[::-1], strict=False):
-        if _STOPPED.search(printed):
-            if not _NOT_STOPPED.search(printed):
-                return True
-        elif not _STOPPED.search(above) and not above.rstrip().endswith(":"):
-            line = read_line(printed[:1000], request)
-            counted = any(each.role != "value" for each in line.fields) and not line.is_bar
-            if counted and any(is_measure(request.heading(each.label)) for each in line.fields):
-                return False
-    return False

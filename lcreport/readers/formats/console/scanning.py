@@ -109,7 +109,8 @@ def _read_shapes(texts: list[bytes], request: Request) -> list[Line]:
         line = read_line(text.decode(), request) if len(text) <= limits.CONSOLE_LINE else Line("")
         header = table_header(line, request) or header
         if header and all(each.role == "bare" for each in line.fields):
-            line.fields = _under(header, line.text, request) or line.fields
+            if fields := _under(header, line.text, request):
+                line = Line(line.text, fields)
         lines.append(line)
     return lines
 

@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.formats.console.lines import is_measure, read_line
 from lcreport.readers.formats.console.scanning import ZEROED, as_lines, table_header
 from lcreport.readers.request import Request
+
+_TITLE_LINES = 10
 
 
 def is_console(source: OpenFile, *, opens_as_json: bool) -> bool:
@@ -43,16 +46,14 @@ def is_console(source: OpenFile, *, opens_as_json: bool) -> bool:
 
 
 def _has_header(text: str, request: Request) -> bool:
-    first, second, *_ = [*text.lstrip().split("\n", 2), ""]
-    for delimiter in (",", ";", "\t", "|", None):
-        names = first.split(delimiter)
-        if 1 < len(names) <= len(second.split(delimiter)) and not re.search(r"[:=]|(?<![\w@.-])\d", first):
-            meanings = [request.heading(name) for name in names[:100]]
-            is_row = delimiter or len(names) == len(second.split())
-            if (
-                is_row
-                and sum(meaning.role != "unknown" for meaning in meanings) >= 2
-                and ":" not in second[:12]
-            ):
+    """Whether known names stand above a row of as many cells, at the top or under a title."""
+    lines = text.lstrip().split("\n", _TITLE_LINES + 2)[: _TITLE_LINES + 2]
+    for position, (header, row) in enumerate(pairwise(lines)):
+        if re.search(r"[:=]|(?<![\w@.-])\d", header) or ":" in row[:12]:
+            continue
+        for delimiter in (",", ";", "\t", "|") if position else (",", ";", "\t", "|", None):
+            names, cells = header.split(delimiter), row.split(delimiter)
+            fits = len(names) <= len(cells) if delimiter else len(names) == len(cells)
+            if fits and sum(request.heading(name).role != "unknown" for name in names[:100]) >= 2:
                 return True
     return False
