@@ -1,6 +1,5 @@
 """Console output: lines of names and numbers, whichever program printed them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.formats.console import pattern, questions
 from lcreport.readers.formats.console.counters import Counter, find_counters
 from lcreport.readers.formats.console.ending import stopped_early
-from lcreport.readers.formats.console.lines import is_held_out, is_measure, read_line
+from lcreport.readers.formats.console.lines import is_held_out, is_measure
 from lcreport.readers.formats.console.parts import runs_in
 from lcreport.readers.formats.console.placing import choose_axis, place, with_best_round
 from lcreport.readers.formats.console.printout import Marks, Printout
@@ -45,12 +44,14 @@ def parse(source: OpenFile) -> Iterator[Log | Table]:
     if table := _size_table(printout, scores, request):
         yield table
         return
-    for fold, part in runs_in(printout):
-        log = _log(part, [label for label in scores if label in part.named("value")], text, request)
-        if log:
+    runs = list(runs_in(printout))
+    for suffix, part in runs:
+        if log := _log(part, [label for label in scores if label in part.named("value")], text, request):
             last = max(tag.track.x[-1] for tag in log.tags)
-            stopped = stopped_early(text, request, short_of_budget=last < (log.facts.budget or last))
-            yield replace(log, facts=with_fields(log.facts, stopped_early=stopped), suffix=fold)
+            stopped = is_short = bool(last < (log.facts.budget or last))
+            if part is runs[-1][1]:  # the earlier ones are over in any case
+                stopped = stopped_early(text, request, short_of_budget=is_short)
+            yield replace(log, facts=with_fields(log.facts, stopped_early=stopped), suffix=suffix)
 
 
 def _repeats(printout: Printout, scores: dict[str, Marks]) -> bool:

@@ -108,9 +108,9 @@ def _read_shapes(texts: list[bytes], request: Request) -> list[Line]:
     for text in texts:
         line = read_line(text.decode(), request) if len(text) <= limits.CONSOLE_LINE else Line("")
         header = table_header(line, request) or header
-        if header and all(each.role == "bare" for each in line.fields):
-            if fields := _under(header, line.text, request):
-                line = Line(line.text, fields)
+        is_row = header and all(each.role == "bare" for each in line.fields)
+        if is_row and (fields := _under(header, line.text, request)):
+            line = Line(line.text, fields)
         lines.append(line)
     return lines
 
