@@ -1,6 +1,7 @@
 """Curves from arrays, objects and files."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -10,16 +11,20 @@ from msgspec.structs import replace
 from lcreport import pipeline, readers
 from lcreport.analysis.forecast import estimate
 from lcreport.analysis.kinds import read_curves
+from lcreport.analysis.training.outlook import estimate_run
 from lcreport.api.notebook import framed
 from lcreport.arrange.inputs import curves_of_object
 from lcreport.arrange.orient import metric_of, orient
+from lcreport.arrange.seeds import mean_curve
 from lcreport.base.errors import InputError, SettingsError
 from lcreport.core import codec, curves
-from lcreport.core.curves import UNNAMED_PARAMETER
+from lcreport.core.curves import UNNAMED_PARAMETER, plain_name
 from lcreport.core.kinds import MeasuredCurve, Reading
-from lcreport.core.metrics import identify, same_metric
+from lcreport.core.metrics import identify, metric_key, same_metric
 from lcreport.core.results import Estimate
 from lcreport.core.settings import ModelSettings, Rules, Settings, parse_settings
+from lcreport.core.training import IterationCurve, IterationReading
+from lcreport.core.values import Series
 from lcreport.outputs.files import write_all
 
 StrPath = str | os.PathLike[str]
@@ -47,8 +52,9 @@ class AboutFolds(About, total=False):
 class Curve:
     """A measured curve. The fields of its `reading`, such as `verdict` and `points`, are its attributes too."""
 
-    def __init__(self, measured: MeasuredCurve) -> None:
+    def __init__(self, measured: MeasuredCurve, seed: str | None = None) -> None:
         self.measured = measured
+        self.seed = seed
 
     @cached_property
     def oriented(self) -> MeasuredCurve:
@@ -66,7 +72,7 @@ class Curve:
         write_all([(Path(path), codec.encode({"lcreport_curves": 1, "curves": [self.measured]}) + b"\n")])
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name in ("measured", "oriented", "reading"):
+        if name.startswith("_") or name in ("measured", "seed", "oriented", "reading"):
             raise AttributeError(name)
         return getattr(self.reading, name)
 
@@ -129,28 +135,85 @@ def iteration_curve(
     steps: Any = None,
     val_steps: Any = None,
     x_name: str = "epoch",
+    budget: float | None = None,
+    learning_rate: Any = None,
+    seed: int | str | None = None,
     **about: Unpack[About],
 ) -> Curve:
     """Training and validation values against `steps`, which count from 0. The metric is the loss unless named.
 
     A Keras `History`, XGBoost or LightGBM results, a data frame or a dict of named series goes in alone.
+    `budget` is the step at which the run is planned to end. `learning_rate` has a value per step. Curves that
+    have one name and different seeds make one model in `build`.
     """
     if val is None and any(
         hasattr(train, mark) for mark in ("columns", "history", "fit", "evals_result", "popitem")
     ):
-        return _only_curve(train, "iteration", about)
-    metric = about.get("metric") or "loss"
-    return _described(
-        readers.iteration_curve(train, val, steps=steps, val_steps=val_steps, x_name=x_name, metric=metric),
-        about,
-    )
+        measured = _only_curve(train, "iteration", about).measured
+    else:
+        metric = about.get("metric") or "loss"
+        found = readers.iteration_curve(
+            train, val, steps=steps, val_steps=val_steps, x_name=x_name, metric=metric
+        )
+        measured = _described(found, about).measured
+    if isinstance(measured, IterationCurve):
+        if budget is not None:
+            measured = replace(measured, budget=parse_settings({"budget": budget}).budget)
+        if learning_rate is not None:
+            measured = replace(measured, schedule=_schedule(learning_rate, steps, measured))
+    return Curve(measured, None if seed is None else str(seed))
+
+
+def with_seeds_joined(items: Iterable[Any]) -> list[Any]:
+    """The inputs of `build`, in which the seeds of one name and metric are one curve, in the place of the first."""
+    joined: list[Any] = []
+    families: dict[tuple[str, str], tuple[int, dict[str, IterationCurve]]] = {}
+    for item in items:
+        if not (
+            isinstance(item, Curve) and item.seed is not None and isinstance(item.measured, IterationCurve)
+        ):
+            joined.append(item)
+            continue
+        curve = item.measured
+        position, seeds = families.setdefault(
+            (plain_name(curve.name), metric_key(curve.metric)), (len(joined), {})
+        )
+        if item.seed in seeds:
+            raise InputError(
+                f"Two curves of '{curve.name}' have the seed {item.seed}. Give one another name or seed."
+            )
+        if not seeds:
+            joined.append(item)
+        seeds[item.seed] = curve
+    for position, seeds in families.values():
+        if len(seeds) > 1:
+            joined[position] = Curve(mean_curve(list(seeds.items())))
+    return joined
 
 
 def forecast(curve: Curve, at: float) -> Estimate:
-    """Validation expected with `at` rows, at most 32 times the largest size: `.value`, and its 90% range."""
-    if not isinstance(curve, Curve) or not isinstance(curve.oriented, curves.SizeCurve):
-        raise InputError("A forecast needs a size curve, such as lcreport.size_curve returns.")
-    return estimate(curve.oriented, float(at))
+    """What to expect, as `.value` with its 90% range from `.low` to `.high`.
+
+    Of a size curve it is validation with `at` rows, and of a run the best value by step `at`.
+    """
+    if isinstance(curve, Curve) and isinstance(curve.oriented, curves.SizeCurve):
+        return estimate(curve.oriented, float(at))
+    if isinstance(curve, Curve) and isinstance(curve.reading, IterationReading):
+        return estimate_run(curve.reading, float(at))
+    raise InputError("A forecast needs a curve from lcreport.size_curve or lcreport.iteration_curve.")
+
+
+def _schedule(rates: Any, steps: Any, curve: IterationCurve) -> Series | None:
+    """The rates stand on `steps`, else on the steps of the side that has as many values."""
+    if not hasattr(rates, "__len__"):
+        raise InputError("learning_rate is one number. Give a value per step, or leave it out.")
+    known = [steps, *(side.x for side in (curve.train, curve.val) if side)]
+    matching = [candidate for candidate in known if candidate is not None and len(candidate) == len(rates)]
+    if not matching:
+        raise InputError(
+            f"learning_rate has {len(rates)} values. Give one for each value of train or of val."
+        )
+    return readers.iteration_curve(rates, steps=matching[0]).train
 
 
 def _spread(about: AboutFolds) -> dict[str, Any]:

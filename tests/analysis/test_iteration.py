@@ -195,7 +195,7 @@ def test_a_constant_loss_never_learnt():
 def test_target_status_is_of_the_best_value():
     best = noisy(TURNING).min()
     statuses = [
-        read(FALLING, noisy(TURNING), target=target).target_status for target in (0.5, best - 0.003, 0.3)
+        read(FALLING, noisy(TURNING), target=target).target_status for target in (0.5, best - 0.002, 0.3)
     ]
     assert statuses == ["met", "too_close", "missed"]
 

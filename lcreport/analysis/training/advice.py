@@ -36,7 +36,7 @@ def advise_run(curve: IterationReading, sigma: float) -> Advice:
 
 def longer_would_pay(curve: IterationReading) -> bool:
     """The schedule ran out under it, or it is still improving and twice the steps would buy enough to matter."""
-    if curve.schedule_spent:
+    if curve.schedule_spent and (curve.verdict is Verdict.PLATEAUED or curve.target_status == "missed"):
         return True
     if curve.verdict is not Verdict.STILL_IMPROVING:
         return False

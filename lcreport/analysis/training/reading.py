@@ -57,6 +57,7 @@ class _Run:
     def __init__(self, curves: Sequence[IterationCurve], rules: Rules) -> None:
         self.rules = rules
         self.tracks = [Track(_thinned(curve)) for curve in curves]
+        self.schedule = next(filter(None, (track.curve.schedule for track in self.tracks)), None)
         self.broken_seeds = faults_of_seeds(self.tracks)
         has_seeds = any(curve.runs for curve in curves)
         self.fault = next(iter(self.broken_seeds.values()), None) if has_seeds else fault_of(self.tracks)
@@ -78,8 +79,8 @@ class _Run:
         if track.val:
             fields["target_status"] = target_status(curve, fields.get("level"))
         if track.read is None or len(track.read) < MIN_POINTS or curve.is_adversarial:
-            return with_outlook(IterationReading(**fields, verdict=Verdict.INCONCLUSIVE))
-        return with_outlook(IterationReading(**fields, **self._course(track, track.read)))
+            return with_outlook(IterationReading(**fields, verdict=Verdict.INCONCLUSIVE), self.schedule)
+        return with_outlook(IterationReading(**fields, **self._course(track, track.read)), self.schedule)
 
     def _broken(self, fields: dict[str, Any], fault: Fault) -> IterationReading:
         return IterationReading(
@@ -117,16 +118,16 @@ class _Run:
         curve, rules = track.curve, self.rules
         train = None if logs_no_training_loss(track) else track.train
         found: dict[str, Any] = {}
-        cycle_end = _cycle_end(curve, read)
+        cycle_end = _cycle_end(self.schedule, read)
         if cycle_end is not None:
             read, train = read.until(cycle_end), train and train.until(cycle_end)
             found["cycle_end"] = float(read.values.x[-1])
         judgement = judge_trend(read, train, curve.tolerance, rules.sigma)
         found |= judgement._asdict()
         end = float(read.values.x[-1])
-        if curve.schedule and schedule.is_spent(curve.schedule, end):
+        if self.schedule and schedule.is_spent(self.schedule, end):
             # A curve that was flat while the rate was still high was not flattened by the schedule.
-            decay = schedule.decay_from(curve.schedule)
+            decay = schedule.decay_from(self.schedule)
             since = min(decay, end) - (decay - read.values.x[0]) / 4
             found["schedule_spent"] = clears(read.gain(since, end, rules.sigma), judgement.evidence.threshold)
         if track.val and curve.counts:
@@ -175,9 +176,9 @@ def _thinned(curve: IterationCurve) -> IterationCurve:
     return replace(curve, train=thin(curve.train), val=thin(curve.val), runs=runs, notes=(*curve.notes, note))
 
 
-def _cycle_end(curve: IterationCurve, read: Course) -> float | None:
+def _cycle_end(rates: Series | None, read: Course) -> float | None:
     """A run that ends soon after a warm restart is judged up to that restart, unless it has made up for it."""
-    end = schedule.last_cycle_end(curve.schedule)
+    end = schedule.last_cycle_end(rates)
     if end is None or not read.best.x <= end < read.values.x[-1] or len(read.until(end)) < MIN_POINTS:
         return None
     return end
