@@ -80,6 +80,7 @@ def test_unlike_metrics_stay_apart():
         ("rollout/ep_rew_mean", "train"),
         ("eval/mean_reward", "val"),
         ("charts/episodic_return", None),
+        ("objective/rlhf_reward", None),
         ("env_runners/episode_return_mean", None),
         ("ray/tune/episode_reward_mean", None),
         ("evaluation/env_runners/episode_return_mean", "val"),
@@ -103,6 +104,17 @@ def test_a_model_or_a_setting_is_no_metric(name):
 )
 def test_what_is_logged_beside_the_scores_is_none(name):
     assert heading(name).role == "aside"
+
+
+def test_a_part_of_the_loss_is_not_the_loss():
+    assert [
+        heading(name).name for name in ("train/value_loss", "data_loss", "test_set_loss", "loss_value")
+    ] == [
+        "value_loss",
+        "data_loss",
+        "loss",
+        "loss",
+    ]
 
 
 def test_the_learning_rate():

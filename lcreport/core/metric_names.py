@@ -133,7 +133,8 @@ GAINS = {
 }
 REWARDS = {
     "Reward": "rewards rew return returns eprew epreward epret epreturn episodereward episoderewards "
-    "episodereturn episodereturns episodicreward episodicreturn totalreward cumulativereward rlhfreward",
+    "episodereturn episodereturns episodicreward episodicreturn totalreward cumulativereward rlhfreward "
+    "objectiverlhfreward",
 }
 # Lower is better, from 0 to 1 or to 100.
 RATES = {

@@ -181,4 +181,4 @@ def test_model_sizes_with_thousands_marks(curve):
 
 
 def test_a_model_in_a_column_is_not_lost_to_a_bad_cell(error):
-    assert "line 3" in error("epoch,a,b,c\n1,.9,.8,.7\n2,.8,.7,.6x\n3,.7,.6,.5\n", "losses.csv")
+    assert "line 3" in error("epoch,vgg,vit,unet\n1,.9,.8,.7\n2,.8,.7,.6x\n3,.7,.6,.5\n", "losses.csv")

@@ -36,6 +36,8 @@ _GLUED = re.compile(
 _COMPLEMENT = re.compile(
     r"(^|(?:train|val|test|mean)[_/ ])1\s*[-−–]\s*(?=[a-z])", re.I
 )  # val_1-acc, not top_1-acc
+# Here a filler word names a part of the loss. In test_set_loss it does not.
+_LOSS_PART = re.compile(r"(value|metric|(?:^|(?<=/))(?:data|set))[_ ]loss", re.I)
 _YOLOV10_LOSS = re.compile(r"(train|val)/(box|cls|dfl)_o[om]")  # of its one-to-one and one-to-many heads
 
 
@@ -192,6 +194,7 @@ def _measure(cased: list[str], split: Split | None, split_words: int, whole: str
     fold = eval_set = None
     kept: list[str] = []
     summarised = False
+    part = _LOSS_PART.search(whole)
     for before, word, after, original in zip(["", *words], words, [*words[1:], ""], cased, strict=False):
         numbered = re.fullmatch(r"([a-z]+)([0-9]{1,6})", word)
         number = int(word) if re.fullmatch("[0-9]{1,6}", word) else None
@@ -207,7 +210,7 @@ def _measure(cased: list[str], split: Split | None, split_words: int, whole: str
             summarised = True
         elif word in ("epoch", "step", "batch", "iter", "best"):
             cadence = "best" if word == "best" else "epoch" if word == "epoch" else "step"
-        elif not (
+        elif (part and word == part[1].casefold()) or not (
             word in vocabulary.SPLITS
             or word in vocabulary.FILLER
             or word in vocabulary.FOLDS
