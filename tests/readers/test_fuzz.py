@@ -135,7 +135,7 @@ def samples():
     event = Event(wall_time=1, step=1)
     event.summary.value.add(tag="loss", simple_value=1)
     events = io.BytesIO()
-    for _ in range(3):
+    for _ in range(30):
         RecordWriter(events).write(event.SerializeToString())
     with closing(sqlite3.connect(":memory:")) as database:
         database.executescript("""

@@ -129,6 +129,28 @@ def flipped(data, position):
     return data[:position] + bytes([data[position] ^ 1]) + data[position + 1 :]
 
 
+def test_many_records_read_as_protobuf_reads_them(parsed):
+    steps = [*range(40), *(base + n for base in (120, 16380, 2**40, -30) for n in range(25)), 0, 7]
+    events = []
+    for time, step in enumerate(steps):
+        plain, zero = {"tag": "loss", "simple_value": time / 8}, {"tag": "lr", "simple_value": 0}
+        tensor = {"tag": "acc", "tensor": {"dtype": 1, "float_val": [time / 4]}}
+        pair = [{"tag": "one", "simple_value": 1}, {"tag": "two", "simple_value": time}]
+        events += [
+            Event(wall_time=time, step=step, summary={"value": v}) for v in ([plain], [zero], [tensor], pair)
+        ]
+    tags = {tag.label: tag.track for tag in parsed({EVENTS: event_file(*events)}).tags}
+    times = list(range(len(steps)))
+    assert all((track.x.tolist(), track.clock.tolist()) == (steps, times) for track in tags.values())
+    assert {label: track.y.tolist() for label, track in tags.items()} == {
+        "loss": [time / 8 for time in times],
+        "lr": [0] * len(times),
+        "acc": [time / 4 for time in times],
+        "one": [1] * len(times),
+        "two": times,
+    }
+
+
 def test_a_record_that_fails_its_checksum_is_left_out(curve):
     events = scalars("loss", [4, 3, 2, 1])
     result = curve(flipped(event_file(*events), len(event_file(*events[:2])) - 5), EVENTS)

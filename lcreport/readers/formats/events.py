@@ -4,16 +4,18 @@ import os
 import re
 import struct
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lcreport.base.english import counted
 from lcreport.base.errors import missing_extra
 from lcreport.core.curves import Note
-from lcreport.readers.files.opened import CUT_SHORT, OpenFile
+from lcreport.core.values import Floats
+from lcreport.readers.files.opened import OpenFile
+from lcreport.readers.formats.event_records import alike, whole_records
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings.meaning import heading
 from lcreport.readers.phrases import listed, quoted
@@ -21,10 +23,9 @@ from lcreport.readers.runs.logs import Log, Tag
 from lcreport.readers.runs.steps import Track
 from lcreport.readers.tables.table import StatedFacts
 
-# A record is its length, the length's checksum, an Event, and the Event's checksum.
-_HEADER = struct.Struct("<QI")
-_CHECKSUM = struct.Struct("<I")
+_SIMPLE_VALUE_FIELD = 0x15  # the byte with which protobuf opens it
 _TENSOR_LAYOUTS = {(1, 4): "<f", (2, 8): "<d"}  # by type and size: DT_FLOAT and DT_DOUBLE
+_MANY = 20  # records of one scalar, from which it pays to parse only the first
 _LIGHTNING_PLACEHOLDER = "hp_metric"
 
 
@@ -45,7 +46,7 @@ def parse(source: OpenFile) -> Iterator[Log]:
         run, labels[tag] = _run_and_label(run, tag)
     tags = []
     for tag, values in contents.scalars.items():
-        clock, x, y = np.frombuffer(values).reshape(-1, 3).T
+        clock, x, y = values.T
         x_name = "epoch" if tag.startswith("epoch_") else "step"
         tags.append(Tag(labels[tag], source.request.heading(labels[tag]), Track(x, y, clock), x_name))
     facts = StatedFacts(hyperparameters=contents.hyperparameters)
@@ -79,16 +80,18 @@ def _event_files(folder: Path) -> list[Path]:
     return list(folder.glob("*tfevents*")) if os.access(folder, os.R_OK) else []
 
 
-def _masked(checksum: int) -> int:
-    """A CRC-32C as it is stored: rotated right by 15 bits, plus a constant."""
-    return ((checksum >> 15 | checksum << 17) + 0xA282EAD8) & 0xFFFFFFFF
+def _plain_tag(event: Any, record: bytes) -> str | None:
+    """The tag of an event that holds one scalar, in its last four bytes."""
+    values = event.summary.value
+    is_plain = len(values) == 1 and values[0].HasField("simple_value") and record[-5] == _SIMPLE_VALUE_FIELD
+    return values[0].tag if is_plain and not values[0].HasField("metadata") else None
 
 
 class _Contents:
     """What one event file holds."""
 
     def __init__(self) -> None:
-        self.scalars: dict[str, array[float]] = {}  # each tag's time, step and value in turn
+        self.scalars: dict[str, Floats] = {}  # rows of time, step and value
         self.hyperparameters: dict[str, Any] = {}
         self.notes: list[Note] = []
         self.hparams_ended: float | None = None  # the time at which add_hparams wrote its last record
@@ -99,59 +102,30 @@ class _Contents:
         from google.protobuf.message import DecodeError  # type: ignore[import-untyped,unused-ignore]
         from tensorboard.compat.proto.event_pb2 import Event
 
-        scalars, parse_event = self.scalars, Event.FromString
+        records, self.notes = whole_records(data)
+        # Each tag's rows of record number, time, step and value.
+        found: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        unread = np.ones(len(records), bool)
         try:
-            for record in self._records(data):
-                event = parse_event(record)
-                for value in event.summary.value[:]:
-                    number = value.simple_value
-                    if not number and not value.HasField("simple_value"):
-                        number = self._other_value(value, event.wall_time)
-                        if number is None:
-                            continue
-                    tag = value.tag
-                    if tag not in scalars:
-                        scalars[tag] = array("d")
-                    scalars[tag].fromlist([event.wall_time, event.step, number])
+            for rows, figures in alike(records, _MANY):
+                (first,) = records[rows[:1]]
+                if tag := _plain_tag(Event.FromString(first), first):
+                    found[tag].frombytes(np.column_stack([rows, figures]).tobytes())
+                    unread[rows] = False
+            for row, record in zip(np.flatnonzero(unread).tolist(), records[unread], strict=True):
+                event = Event.FromString(record)
+                for value in event.summary.value:
+                    is_simple = value.HasField("simple_value")
+                    number = value.simple_value if is_simple else self._other_value(value, event.wall_time)
+                    if number is not None:
+                        found[value.tag].fromlist([row, event.wall_time, event.step, number])
         except DecodeError:
             raise Unreadable(
                 "its records are not TensorBoard's events. Give the run's own event file."
             ) from None
-        self.scalars = {tag: values for tag, values in scalars.items() if isinstance(tag, str)}
-
-    def _records(self, data: bytes) -> Iterator[bytes]:
-        """Those that match their checksum. A damaged length hides where the next record starts, so it is an error."""
-        from google_crc32c import value as crc32c
-
-        position, size, damaged, whole = 0, len(data), 0, 0
-        while position + _HEADER.size <= size:
-            length, length_checksum = _HEADER.unpack_from(data, position)
-            start = position + _HEADER.size
-            end = start + length
-            record = data[start:end]
-            fits = end + _CHECKSUM.size <= size
-            if fits and _masked(crc32c(record)) == _CHECKSUM.unpack_from(data, end)[0]:
-                whole += 1
-                yield record
-            elif (
-                not data[end:].strip(b"\0")
-                and _masked(crc32c(data[position : position + 8])) == length_checksum
-            ):
-                break  # the last record was not written in full
-            elif _masked(crc32c(data[position : position + 8])) == length_checksum:
-                damaged += 1
-            elif data[position:].strip(b"\0"):
-                raise Unreadable(f"it is damaged at byte {position:,}. Copy the file again.")
-            else:
-                break  # a crash left the rest of the file as zeros
-            position = end + _CHECKSUM.size
-        if damaged > whole:
-            raise Unreadable("most of its records do not match their checksums. Copy the file again.")
-        if damaged:
-            text = f"Left out, as the checksum shows damage: {counted(damaged, 'record')}. Copy the event file again."
-            self.notes.append(Note("records_damaged", text))
-        if position < size:
-            self.notes.append(CUT_SHORT)
+        tables = {tag: np.frombuffer(found[tag]).reshape(-1, 4) for tag in found if isinstance(tag, str)}
+        for tag, table in sorted(tables.items(), key=lambda item: item[1][:, 0].min()):
+            self.scalars[tag] = table[np.argsort(table[:, 0], kind="stable"), 1:]
 
     def _other_value(self, value: Any, time: float) -> float | None:
         """Newer writers store a scalar as a tensor of rank 0, and name its plugin only the first time."""
@@ -186,13 +160,12 @@ class _Contents:
             return
         dropped = []
         for tag in dict.fromkeys(self._hparams_scores):
-            values = self.scalars.get(tag, array("d"))
-            times = np.array(values[::3]) - self.hparams_ended
-            for row in np.flatnonzero((times >= 0) & (times < 1))[:1]:
-                del values[3 * row : 3 * row + 3]
+            values = self.scalars.get(tag, np.zeros((0, 3)))
+            times = values[:, 0]
+            for row in np.flatnonzero((times >= self.hparams_ended) & (times < self.hparams_ended + 1))[:1]:
+                self.scalars[tag] = np.delete(values, row, axis=0)
                 dropped.append(tag)
-                if not values:
-                    del self.scalars[tag]
+        self.scalars = {tag: values for tag, values in self.scalars.items() if len(values)}
         if named := [quoted(tag) for tag in dropped if tag != _LIGHTNING_PLACEHOLDER]:
             text = f"Left out, as add_hparams logs it apart from the curve: one value of {listed(named)}."
             self.notes.append(Note("hparams_scores", text))
