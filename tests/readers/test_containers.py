@@ -70,6 +70,14 @@ def test_lines_of_words_are_not_called_empty(error):
     assert "Try again" not in message
 
 
+@pytest.mark.parametrize("rows", [("step,loss", "1,2", "1,3"), ['{"step": 1, "loss": 2}'] * 3])
+def test_a_merge_conflict_is_not_read_as_one_curve(search, rows):
+    content = "{}\n<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> other\n".format(*rows)
+    result = search({"net.txt": content})
+    assert result.curves == []
+    assert "line 2: it holds the markers of a merge conflict" in result.absent[0].message
+
+
 def test_bad_json_is_named_by_its_line(error):
     assert "line 3: it is not valid JSON" in error(
         '{"step": 0, "loss": 2}\n\n{"step": 1 "loss": 1}\n{"step": 2}\n'

@@ -18,10 +18,11 @@ from hypothesis import strategies as st
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
+from lcreport.arrange.inputs import curves_in, curves_of_object
 from lcreport.core import codec
 from lcreport.core.settings import ModelSettings
 from lcreport.core.training import IterationCurve
-from lcreport.readers import read, read_object, size_curve
+from lcreport.readers import size_curve
 
 LONG_RUN = int(os.environ.get("FUZZ_EXAMPLES", 0))
 fuzz = settings(
@@ -93,7 +94,7 @@ def check(name, data, options):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
         for given_path in (path, Path(folder)):
-            found = read([given_path], options)
+            found = curves_in([given_path], options)
             assert_clean(found)
             assert not any(folder in absent.message for absent in found.absent)
 
@@ -123,7 +124,7 @@ def test_json_tables(table, as_lines, options):
 @given(DOCUMENTS, OPTIONS)
 def test_any_document(document, options):
     check("log.json", json.dumps(document).encode(), options)
-    assert_clean(read_object(document, options))
+    assert_clean(curves_of_object(document, options))
 
 
 def samples():

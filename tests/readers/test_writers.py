@@ -271,6 +271,11 @@ def test_autologs_repeat_of_the_best_step_is_left_out(parsed, stopping, extra_st
     assert log.facts.stopped_early == (extra_step == 4)
 
 
+def test_closing_values_without_a_step_are_no_restart(search):
+    files = {f"{RUN}/metrics/{name}": lines([4, 3, 2, 2], [0, 1, 2, 0]) for name in ("loss", "val_loss")}
+    assert sides(search(files)) == ([4, 3, 2], [4, 3, 2])
+
+
 def test_a_logged_model_is_not_a_second_run(search):
     copy = {
         "mlruns/1/models/m-1/metrics/loss": lines([2, 1], ending="a" * 32),

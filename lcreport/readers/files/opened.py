@@ -2,7 +2,7 @@
 
 import codecs
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ import webencodings
 
 from lcreport.base import limits
 from lcreport.core.curves import Note
-from lcreport.readers.found import SourceFile, Unreadable
+from lcreport.readers.found import Damaged, SourceFile, Unreadable
 from lcreport.readers.request import Request
 
 HEAD_BYTES = 2**17
@@ -91,6 +91,15 @@ def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
 
 
 codecs.register_error("lcreport.windows-1252", _as_windows_1252)
+
+
+def refuse_merge_markers(text: str, *, is_curve: Callable[[], bool]) -> None:
+    """Both sides of an unresolved merge would be read as one curve."""
+    start = 0 if text.startswith("<<<<<<< ") else text.find("\n<<<<<<< ")
+    if start >= 0 and "\n>>>>>>> " in text:
+        fault = Unreadable if is_curve() else Damaged
+        line = text.count("\n", 0, start + 1) + 1
+        raise fault("it holds the markers of a merge conflict. Resolve the conflict, or save it again.", line)
 
 
 def check_unpacked(size: int) -> None:

@@ -10,8 +10,8 @@ from itertools import chain, islice
 from typing import Any
 
 from lcreport.core.curves import Note
-from lcreport.readers.files.opened import CUT_SHORT, OpenFile, batches
-from lcreport.readers.found import NoCurve, Unreadable
+from lcreport.readers.files.opened import CUT_SHORT, OpenFile, batches, refuse_merge_markers
+from lcreport.readers.found import Damaged, NoCurve, Unreadable
 from lcreport.readers.headings.meaning import is_hyperparameter
 from lcreport.readers.tables import cells, grid
 from lcreport.readers.tables.table import Column, Table, stacked
@@ -29,6 +29,7 @@ def parse(source: OpenFile) -> Iterator[Table]:
     if source.request.searching and not _may_hold_curve(source, header, first_rows):
         raise NoCurve("its header names no score, size or step")
     text = source.text()
+    refuse_merge_markers(text, is_curve=lambda: score >= 2)
     is_log = not roles & {"size", "param"} or "step" in roles
     cut = is_log and _is_cut(text, delimiter, len(header))
     notes: tuple[Note, ...] = ()
@@ -99,7 +100,7 @@ def _numbered_rows(text: str, delimiter: str) -> tuple[list[grid.Row], list[int]
             rows.append(row)
             lines.append(reader.line_num)
     except csv.Error:
-        fault = Unreadable if grid.find_header(rows)[0] >= 2 else NoCurve
+        fault = Unreadable if grid.find_header(rows)[0] >= 2 else Damaged
         raise fault(
             "a cell runs on without end. Look for an unclosed quote.", (lines or [0])[-1] + 1
         ) from None

@@ -11,9 +11,9 @@ from lcreport.base.errors import InputError
 from lcreport.core import codec
 from lcreport.core.curves import Absent
 from lcreport.core.kinds import MeasuredCurve
-from lcreport.readers.files.opened import CUT_SHORT, HEAD_BYTES, OpenFile, batches
+from lcreport.readers.files.opened import CUT_SHORT, HEAD_BYTES, OpenFile, batches, refuse_merge_markers
 from lcreport.readers.formats import catboost, huggingface
-from lcreport.readers.found import NoCurve, Unreadable
+from lcreport.readers.found import Damaged, NoCurve, Unreadable
 from lcreport.readers.request import Request
 from lcreport.readers.runs.logs import Log
 from lcreport.readers.tables.documents import tables_in
@@ -38,6 +38,7 @@ def parse(source: OpenFile) -> Iterator[Table | Log | MeasuredCurve | Absent]:
         raise NoCurve("its first keys name no score")
     text = source.text()
     text = text if "\n" in text else text.replace("\r", "\n")
+    refuse_merge_markers(text, is_curve=lambda: _looks_like_curve(keys, source.request))
     try:
         if _is_lines(text, source.suffix):
             items, is_cut = _in_lines(text, source.request)
@@ -47,7 +48,7 @@ def parse(source: OpenFile) -> Iterator[Table | Log | MeasuredCurve | Absent]:
     except _BadJson as error:
         if "recursion" in error.cause:
             raise NoCurve("its values are nested too deeply. Save a flatter file.") from None
-        fault = Unreadable if _looks_like_curve(keys, source.request) else NoCurve
+        fault = Unreadable if _looks_like_curve(keys, source.request) else Damaged
         cause = "it ends too early" if error.ends_early else error.cause
         raise fault(f"it is not valid JSON ({cause}). Save it again with json.dump.", error.line) from None
     for item in items:

@@ -12,7 +12,7 @@ from lcreport.core.curves import Absent
 from lcreport.core.values import Floats
 from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.formats.mlflow_runs import STOPPING, Dataset, RunRecord, log_of
-from lcreport.readers.found import NoCurve, Unreadable
+from lcreport.readers.found import Damaged, NoCurve, Unreadable
 from lcreport.readers.headings.meaning import FORCED, heading
 from lcreport.readers.runs.logs import Log
 
@@ -48,7 +48,7 @@ def parse(source: OpenFile) -> Iterator[Log | Absent]:
         with closing(sqlite3.connect(address, uri=True)) as database:
             yield from _runs(database, source)
     except (sqlite3.Error, UnicodeDecodeError) as error:
-        fault = Unreadable if "mlflow" in source.name.lower() else NoCurve
+        fault = Unreadable if "mlflow" in source.name.lower() else Damaged
         raise fault(f"the database cannot be read ({error}). Copy it again, or export CSV.") from None
 
 

@@ -105,8 +105,6 @@ def _track(rows: Floats) -> Track:
     rows = rows[np.lexsort((rows[:, 2], rows[:, 0]))]
     rows = rows[np.append(True, (rows[1:] != rows[:-1]).any(axis=1))[: len(rows)]]
     clock, y, x = rows.T
-    if len(x) > 1 and not x.any():  # log_metric was called without a step
-        x = np.arange(len(x), dtype=float)
     return Track(x, y, clock)
 
 

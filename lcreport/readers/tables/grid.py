@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 from typing import Any, TypeAlias
 
 from lcreport.core.curves import Note
-from lcreport.readers.found import NoCurve, Unreadable
+from lcreport.readers.found import Damaged, NoCurve, Unreadable
 from lcreport.readers.headings.meaning import heading, is_hyperparameter, key_of
 from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.tables import cells
@@ -190,7 +190,7 @@ def _blocks(rows: list[Row], lines: Sequence[int], start: int) -> list[_Block]:
     for block in blocks:
         block.drop_summaries()
     if title and not any(block.rows for block in blocks):
-        raise NoCurve(
+        raise Damaged(
             "its lines are no table: none holds a plain number under the header. "
             "Save a row of numbers for each size or step, such as 100,0.85 under train_size,val_score."
         )
