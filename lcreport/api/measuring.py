@@ -1,20 +1,56 @@
 """Curves measured from a scikit-learn estimator."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import ParamSpec
 
-from lcreport import measure
-from lcreport.api.curves import Curve
+from lcreport import measure, pipeline, readers
+from lcreport.api.curves import Curve, StrPath
+from lcreport.api.notebook import framed
+from lcreport.base.errors import SettingsError
+from lcreport.core import codec
+from lcreport.core.curves import plain_name
 from lcreport.core.kinds import MeasuredCurve
+from lcreport.core.metrics import same_metric
+from lcreport.core.settings import Settings
+from lcreport.outputs.files import write_all
 
 P = ParamSpec("P")
 
 
-def _public(sweep: Callable[P, MeasuredCurve]) -> Callable[P, Curve]:
+class Curves(list[Curve]):
+    """One model's curves: for each metric in turn, the whole of the data and then each segment."""
+
+    def of(self, metric: str, segment: object = None) -> Curve:
+        """The curve in one metric, for the whole of the data unless a segment is named."""
+        wanted = plain_name("" if segment is None else str(segment))
+        for curve in self:
+            own = curve.measured
+            if same_metric(own.metric, metric) and plain_name(own.segment or "") == wanted:
+                return curve
+        metrics = ", ".join(dict.fromkeys(curve.measured.metric for curve in self))
+        segments = ", ".join(dict.fromkeys(curve.measured.segment or "the whole" for curve in self))
+        where = "" if segment is None else f" for the segment '{segment}'"
+        raise SettingsError(f"No curve is in '{metric}'{where}. There are {metrics}, for {segments}.")
+
+    def save(self, path: StrPath) -> None:
+        """Write all the curves as one .json file that `build` and `read` take."""
+        if Path(path).suffix.lower() != ".json":
+            raise SettingsError(f"{path}: curves are saved as JSON. End the name in .json.")
+        saved = {"lcreport_curves": 1, "curves": [curve.measured for curve in self]}
+        write_all([(Path(path), codec.encode(saved) + b"\n")])
+
+    def _repr_html_(self) -> str:
+        contents = readers.InputContents([curve.measured for curve in self])
+        return framed(pipeline.build([contents], Settings()), cards_only=True)
+
+
+def _public(sweep: Callable[P, MeasuredCurve | Sequence[MeasuredCurve]]) -> Callable[P, Curve | Curves]:
     @functools.wraps(sweep)
-    def measured(*arguments: P.args, **keywords: P.kwargs) -> Curve:
-        return Curve(sweep(*arguments, **keywords))
+    def measured(*arguments: P.args, **keywords: P.kwargs) -> Curve | Curves:
+        result = sweep(*arguments, **keywords)
+        return Curves(map(Curve, result)) if isinstance(result, Sequence) else Curve(result)
 
     return measured
 

@@ -18,7 +18,8 @@ class Cache:
         import sklearn
 
         data = (task.X, task.y, task.X_val, task.y_val, task.fit_params)
-        shared = _digest(sklearn.__version__, data, task.scorer, _code_of(task.scorer))
+        scoring = (task.scorers, [_code_of(scorer.call) for scorer in task.scorers], task.segments)
+        shared = _digest(sklearn.__version__, data, scoring)
         self._paths = [Path(folder, _digest(shared, job, _code_in(job.estimator)) + ".fit") for job in jobs]
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)
@@ -32,7 +33,7 @@ class Cache:
             return None
 
     def store(self, index: int, outcome: Outcome) -> None:
-        if outcome.error_type:  # its cause, such as a lack of memory, may be gone next time
+        if outcome.failures:  # its cause, such as a lack of memory, may be gone next time
             return
         try:
             self._paths[index].write_bytes(msgspec.msgpack.encode(outcome))

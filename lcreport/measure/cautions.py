@@ -1,6 +1,6 @@
 """Notes on what would mislead the reader of a measured curve."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -11,28 +11,75 @@ from lcreport.base.english import counted
 from lcreport.core.curves import Note
 from lcreport.core.metrics import identify
 from lcreport.measure.fitting import Outcome
+from lcreport.measure.scorers import Direction, Scorer
+from lcreport.measure.scoring import FEWEST_SEGMENT_ROWS, Obstacle
 from lcreport.measure.splits import Plan
-from lcreport.measure.task import Task
+from lcreport.measure.task import Task, dates_of
 
 FEW_ROWS_PER_SCORE = 50
 FEW_ROWS_IN_ALL = 100
 
+_OBSTACLES: dict[Obstacle, str] = {
+    "few_rows": f"fewer than {FEWEST_SEGMENT_ROWS} validation rows",
+    "one_class": "only one class or value to predict",
+    "undefined": "rows on which the metric has no value",
+}
 
-def cautions(task: Task, plan: Plan, outcomes: Sequence[Outcome]) -> tuple[Note, ...]:
+
+def on_splits(task: Task, plan: Plan) -> tuple[Note, ...]:
     notes = (
-        _failed_fits(outcomes),
         _shared_rows(task, plan),
         _shared_groups(task, plan),
         _shuffled_time(task, plan),
-        _imbalance(task),
         _small_validation(plan),
         _fixed_validation(plan),
     )
     return tuple(filter(None, notes))
 
 
-def _failed_fits(outcomes: Sequence[Outcome]) -> Note | None:
-    failures = [outcome.error_type for outcome in outcomes if outcome.error_type]
+def on_metric(task: Task, scorer: int, direction: Direction, outcomes: Sequence[Outcome]) -> tuple[Note, ...]:
+    asked = task.scorers[scorer]
+    notes = (_failed_fits(scorer, outcomes), _plain_loss(asked, direction), _imbalance(task, asked))
+    return tuple(filter(None, notes))
+
+
+def on_segment(
+    name: str, metric: str, scored: int, splits: int, obstacles: Collection[Obstacle]
+) -> list[Note]:
+    if not obstacles:
+        return []
+    cause = " or ".join(text for obstacle, text in _OBSTACLES.items() if obstacle in obstacles)
+    subject = f"The segment '{name}' has no {identify(metric).name}"
+    if not scored:
+        return [
+            Note("segment_unscored", f"{subject}, and no target is checked there: each split has {cause}.")
+        ]
+    return [
+        Note(
+            "segment_folds_dropped", f"{subject} in {splits - scored} of {splits} splits, which have {cause}."
+        )
+    ]
+
+
+def for_segment(note: Note) -> Note:
+    """A reader's note, with the cause that only a sweep knows."""
+    if note.code != "training_missing":
+        return note
+    return Note(note.code, "A segment has no training score at sizes whose subsets hold too little of it.")
+
+
+def _plain_loss(scorer: Scorer, direction: Direction) -> Note | None:
+    if not scorer.is_made or direction.higher_is_better or direction.factor < 0:
+        return None
+    return Note(
+        "loss_not_negated",
+        f"The scorer of {identify(direction.metric).name} was made without greater_is_better=False. "
+        "Its name is that of a loss, so lower is taken as better.",
+    )
+
+
+def _failed_fits(scorer: int, outcomes: Sequence[Outcome]) -> Note | None:
+    failures = [outcome.failures[scorer].kind for outcome in outcomes if scorer in outcome.failures]
     if not failures:
         return None
     # The messages stay out of the report: they can hold paths, or values from the data.
@@ -100,8 +147,7 @@ def _shared_groups(task: Task, plan: Plan) -> Note | None:
 
 
 def _shuffled_time(task: Task, plan: Plan) -> Note | None:
-    index_type = getattr(getattr(task.X, "index", None), "dtype", None)
-    if plan.ordered or task.has_own_validation or getattr(index_type, "kind", "") != "M":
+    if plan.ordered or task.has_own_validation or dates_of(task.X) is None:
         return None
     text = "The rows have dates, but training includes rows later than validation; ordered=True avoids that."
     is_mixed = any(
@@ -110,8 +156,8 @@ def _shuffled_time(task: Task, plan: Plan) -> Note | None:
     return Note("time_order_ignored", text) if is_mixed else None
 
 
-def _imbalance(task: Task) -> Note | None:
-    if task.classes is None or identify(task.metric).name != "Accuracy":
+def _imbalance(task: Task, scorer: Scorer) -> Note | None:
+    if task.classes is None or scorer.known_as != "Accuracy":
         return None
     shares = np.bincount(task.classes) / len(task.classes)
     if shares.max() < max(0.5, 1.5 / len(shares)):
@@ -139,5 +185,5 @@ def _fixed_validation(plan: Plan) -> Note | None:
     return Note(
         "fixed_validation",
         "All draws are scored on the same validation rows, and large draws share most of their training "
-        "rows. The band understates the noise of a fresh sample.",
+        "rows. The band shows only how the draws differ; the noise of the score also counts those rows.",
     )

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lcreport.core.metrics import identify
 from lcreport.core.values import ErrorParts
-from lcreport.measure.fitting import Outcome, rows_of
+from lcreport.measure.fitting import Outcome
+from lcreport.measure.scorers import Scorer
+from lcreport.measure.scoring import rows_of
 from lcreport.measure.splits import Plan, Rows
 from lcreport.measure.task import Task
 
@@ -14,9 +15,9 @@ SQUARED_METRICS = ("MSE", "RMSE", "R²")
 NEGLIGIBLE_OVERLAP = 0.02  # as a share of a draw
 
 
-def has_squared_loss(task: Task, plan: Plan) -> bool:
+def has_squared_loss(task: Task, plan: Plan, scorer: Scorer) -> bool:
     repeated = plan.is_fixed and len(plan.splits) > 1 and not plan.ordered
-    return repeated and task.classes is None and identify(task.metric).name in SQUARED_METRICS
+    return repeated and task.classes is None and scorer.known_as in SQUARED_METRICS and not scorer.params
 
 
 def independent_pairs(draws: Sequence[Rows]) -> list[tuple[int, int]]:
@@ -29,12 +30,12 @@ def independent_pairs(draws: Sequence[Rows]) -> list[tuple[int, int]]:
 
 
 def split_error(
-    task: Task, plan: Plan, outcomes: Sequence[Outcome], pairs: Sequence[tuple[int, int]]
+    task: Task, plan: Plan, scorer: int, outcomes: Sequence[Outcome], pairs: Sequence[tuple[int, int]]
 ) -> ErrorParts | None:
     predicted = {
         index: np.frombuffer(outcome.predictions)
         for index, outcome in enumerate(outcomes)
-        if outcome.predictions and np.isfinite(outcome.val)
+        if outcome.predictions and np.isfinite(outcome.score(scorer).val)
     }
     # For two independent fits, E(a − b)² is twice the variance.
     halves = [np.mean((predicted[a] - predicted[b]) ** 2) / 2 for a, b in pairs if {a, b} <= predicted.keys()]

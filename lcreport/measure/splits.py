@@ -2,13 +2,14 @@
 
 import copy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lcreport.base.errors import InputError, SettingsError
-from lcreport.measure.task import Task, row_count
+from lcreport.measure.task import Task, dates_of, row_count
 
 Rows: TypeAlias = NDArray[np.intp]
 
@@ -28,6 +29,12 @@ class Plan:
     is_fixed: bool
     ordered: bool  # the rows are in time order
 
+    @cached_property
+    def shares_rows(self) -> bool:
+        """Every split validates on the same rows."""
+        first = np.sort(self.splits[0].val)
+        return all(np.array_equal(first, np.sort(split.val)) for split in self.distinct_splits[1:])
+
     @property
     def distinct_splits(self) -> list[Split]:
         return self.splits[:1] if self.is_fixed else self.splits
@@ -36,9 +43,11 @@ class Plan:
 def plan_splits(
     task: Task, *, cv: Any, validation: Any, repeats: int | None, usual_repeats: int, ordered: bool
 ) -> Plan:
+    if ordered:
+        _check_dates(task)
     if validation is None:
         if repeats is not None:
-            raise SettingsError("repeats goes with validation=. To repeat folds, give cv=RepeatedKFold().")
+            raise SettingsError("repeats goes with validation=. Give that too, or leave repeats out.")
         return _cross_validation(task, USUAL_FOLDS if cv is None else cv, ordered)
     if cv is not None:
         raise SettingsError("cv and validation are two ways to split. Give one of them.")
@@ -69,9 +78,29 @@ def _cross_validation(task: Task, cv: Any, ordered: bool) -> Plan:
     splits = _split(task, cv)
     name = type(cv).__name__ if hasattr(cv, "split") else "given rows"
     shuffled = "shuffled " if getattr(cv, "shuffle", False) else ""
+    looks_ahead = any(split.train.max() >= split.val.min() for split in splits)
+    if ordered and looks_ahead:
+        raise SettingsError(
+            f"ordered=True, but cv ({name}) trains on rows that are not earlier than its validation rows. "
+            "Give cv as a number of folds, or TimeSeriesSplit()."
+        )
     # Any splitter that always validates on later rows is one for time series.
-    ordered = ordered or (len(splits) > 1 and all(split.train.max() < split.val.min() for split in splits))
+    ordered = ordered or (len(splits) > 1 and not looks_ahead)
     return Plan(splits, f"{name}, {len(splits)} {shuffled}split{'s' * (len(splits) > 1)}", False, ordered)
+
+
+def _check_dates(task: Task) -> None:
+    dates, val_dates = dates_of(task.X), dates_of(task.X_val)
+    if dates is None:
+        return
+    if not dates.is_monotonic_increasing:
+        raise InputError(
+            "ordered=True, but the dates of X do not rise. Sort the rows by date, earliest first."
+        )
+    if task.has_own_validation and val_dates is not None and val_dates.min() < dates.max():
+        raise InputError(
+            "ordered=True, but X has dates later than the first of X_val. Validate on later rows."
+        )
 
 
 def _folds(task: Task, count: int, ordered: bool) -> Any:

@@ -1,6 +1,5 @@
 """What is to be measured: an estimator, its data and a scorer, checked before anything is fitted."""
 
-import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lcreport.base.errors import InputError, LcreportError, SettingsError, did_you_mean, missing_extra
+from lcreport.base.errors import InputError, LcreportError, SettingsError, missing_extra
+from lcreport.measure.routing import routed
+from lcreport.measure.scorers import Scorer, scorers_of
+from lcreport.measure.segments import Segments, segments_of
 
 
 @dataclass(frozen=True)
@@ -22,8 +24,8 @@ class Task:
     groups: NDArray[np.intp] | None  # numbered from 0
     classes: NDArray[np.intp] | None  # numbered from 0; only for a classifier with one label per row
     fit_params: Mapping[str, Any]
-    scorer: Any
-    metric: str
+    scorers: list[Scorer]
+    segments: Segments | None
     seed: int
 
     @property
@@ -39,6 +41,7 @@ def prepare(
     groups: Any,
     validation: Any,
     scoring: Any,
+    segments: Any,
     params: Mapping[str, Any] | None,
     random_state: int | None,
 ) -> Task:
@@ -57,7 +60,15 @@ def prepare(
             raise SettingsError(f"validation has {len(validation)} parts. Give (X_val, y_val), or a share.")
         X_val, y_val = _indexable("X_val and y_val", *validation)
     labelled = y is not None and is_classifier(estimator) and type_of_target(y) in ("binary", "multiclass")
-    scorer, metric = _scorer(estimator, scoring)
+    scorers = scorers_of(estimator, scoring, y if labelled else None)
+    fit_params, scorers = routed(estimator, scorers, params or {}, is_default_scoring=scoring is None)
+    own_validation_rows = None if X_val is X else row_count(X_val)
+    score_params = [value for scorer in scorers for value in scorer.params.values()]
+    if own_validation_rows and any(is_per_row(value, row_count(X)) for value in score_params):
+        raise SettingsError(
+            "A scorer requests a value for each row, and params has none for X_val. Put the validation rows "
+            "into X, and give cv=[(train_rows, validation_rows)]."
+        )
     return Task(
         estimator=estimator,
         X=X,
@@ -66,15 +77,26 @@ def prepare(
         y_val=y_val,
         groups=None if groups is None else _numbered(groups),
         classes=_numbered(y) if labelled else None,
-        fit_params=params or {},
-        scorer=scorer,
-        metric=metric,
+        fit_params=fit_params,
+        scorers=scorers,
+        segments=segments_of(segments, row_count(X), own_validation_rows),
         seed=_seed(random_state),
     )
 
 
 def row_count(data: Any) -> int:
     return int(data.shape[0]) if hasattr(data, "shape") else len(data)
+
+
+def is_per_row(value: Any, rows: int) -> bool:
+    is_array = isinstance(value, list | tuple) or bool(getattr(value, "shape", ()))
+    return is_array and row_count(value) == rows
+
+
+def dates_of(data: Any) -> Any:
+    """A frame's index, if that holds dates."""
+    index = getattr(data, "index", None)
+    return index if getattr(getattr(index, "dtype", None), "kind", "") == "M" else None
 
 
 def _indexable(what: str, X: Any, *others: Any) -> list[Any]:
@@ -99,28 +121,3 @@ def _seed(random_state: Any) -> int:
     if not isinstance(random_state, int | np.integer) or not 0 <= random_state < 2**32:
         raise SettingsError("random_state is recorded with the curve. Give a whole number from 0 to 2³² − 1.")
     return int(random_state)
-
-
-def _scorer(estimator: Any, scoring: Any) -> tuple[Any, str]:
-    from sklearn.base import is_classifier, is_regressor
-    from sklearn.metrics import check_scoring, get_scorer_names
-
-    if scoring is None:
-        scoring = "accuracy" if is_classifier(estimator) else "r2" if is_regressor(estimator) else None
-    if isinstance(scoring, str) and scoring not in get_scorer_names():
-        raise SettingsError(f"scoring '{scoring}' is not known. {did_you_mean(scoring, get_scorer_names())}")
-    if not (scoring is None or isinstance(scoring, str) or callable(scoring)):
-        raise SettingsError("A curve has one metric. Give scoring as one name or one scorer.")
-    try:
-        scorer = check_scoring(estimator, scoring)
-    except (TypeError, ValueError) as error:
-        raise SettingsError(str(error)) from None
-    return scorer, scoring if isinstance(scoring, str) else _name_of(scoring)
-
-
-def _name_of(scorer: Any) -> str:
-    # Only its repr tells, in public, what make_scorer wrapped.
-    if made := re.match(r"make_scorer\((\w+)[,)]", repr(scorer)):
-        return ("neg_" if "greater_is_better=False" in repr(scorer) else "") + made[1]
-    name = getattr(scorer, "__name__", "")
-    return name if name.isidentifier() else "score"

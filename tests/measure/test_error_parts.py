@@ -29,7 +29,7 @@ def test_least_squares_has_its_known_parts():
         parts = point.error_parts
         assert parts.variance == pytest.approx(FEATURES / (point.x - FEATURES - 1), rel=0.15)
         assert parts.bias_and_noise == pytest.approx(1, abs=0.08)
-        assert parts.bias_and_noise + parts.variance == pytest.approx(-point.val.mean, rel=1e-12)
+        assert parts.bias_and_noise + parts.variance == pytest.approx(point.val.mean, rel=1e-12)
 
 
 def test_a_small_pool_does_not_hide_variance():

@@ -13,7 +13,7 @@ from sklearn.exceptions import FitFailedWarning
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import make_scorer, mean_absolute_error
-from sklearn.model_selection import KFold, ShuffleSplit, TimeSeriesSplit, learning_curve
+from sklearn.model_selection import KFold, RepeatedKFold, ShuffleSplit, TimeSeriesSplit, learning_curve
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -43,14 +43,15 @@ def rows_seen(estimator, labels, **keywords):
     class Spy(type(estimator)):
         def fit(self, X, y):
             fitted.append(X[:, 0].astype(int))
+            scored.append([])
             return super().fit(X, y)
 
     def scorer(model, X, y):
-        scored.append(X[:, 0].astype(int))
+        scored[-1].append(X[:, 0].astype(int))
         return 0.5
 
     curve = measure_sizes(Spy(), np.arange(len(labels))[:, None], labels, scoring=scorer, **keywords)
-    fits = list(zip(fitted, scored[::2], scored[1::2], strict=True))[::-1]
+    fits = [(rows, *calls[:2]) for rows, calls in zip(fitted, scored, strict=True)][::-1]
     width = curve.points[0].folds
     return curve, [fits[split::width] for split in range(width)]
 
@@ -62,7 +63,9 @@ def test_scores_equal_scikit_learns_on_the_same_subsets(scoring):
     ours = scores(measure_sizes(Ridge(), X, y, train_sizes=sizes, scoring=scoring))
     cv = [(fits[-1][0], fits[-1][2]) for fits in splits]
     _, train, val = learning_curve(Ridge(), X, y, train_sizes=sizes, cv=cv, scoring=scoring)
-    np.testing.assert_allclose(ours, np.stack([train, val], axis=1), rtol=0, atol=1e-12)
+    np.testing.assert_allclose(
+        ours, np.stack([train, val], axis=1) * (-1 if scoring else 1), rtol=0, atol=1e-12
+    )
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -114,6 +117,28 @@ def test_time_series_train_on_the_latest_rows_in_order(keywords):
             assert list(fitted) == list(range(validated[0] - len(fitted), validated[0]))
 
 
+@pytest.mark.parametrize(
+    "cv", [RepeatedKFold(), KFold(), ShuffleSplit(1), [(np.arange(100, 442), np.arange(100))]]
+)
+def test_time_series_refuse_to_train_on_the_future(cv):
+    with pytest.raises(SettingsError, match="not earlier than its validation rows"):
+        measure_sizes(Ridge(), X, y, ordered=True, cv=cv)
+
+
+def test_no_message_suggests_folds_that_train_on_the_future():
+    with pytest.raises(SettingsError) as raised:
+        measure_sizes(Ridge(), X, y, ordered=True, repeats=3)
+    assert "KFold" not in str(raised.value)
+
+
+def test_dates_must_bear_out_the_order():
+    dated = pd.DataFrame(X, index=pd.date_range("2020-01-01", periods=len(y)))
+    with pytest.raises(InputError, match="Sort the rows"):
+        measure_sizes(Ridge(), dated[::-1], y, ordered=True)
+    with pytest.raises(InputError, match="later rows"):
+        measure_sizes(Ridge(), dated[100:], y[100:], ordered=True, validation=(dated[:100], y[:100]))
+
+
 def test_everything_left_to_chance_is_seeded():
     def measure(seed):
         model = make_pipeline(ExtraTreesRegressor(2, max_depth=3))
@@ -152,6 +177,9 @@ def test_texts_and_mixed_columns():
         curve = measure_sizes(make_pipeline(first, MultinomialNB()), data, labels, train_sizes=[20, 90])
         assert curve.points[-1].val.mean == 1
         assert "rows_in_both" not in codes(curve)
+    for first, data in ((CountVectorizer(), texts * 2), (encoder, pd.concat([frame, frame]))):
+        twice = measure_sizes(make_pipeline(first, MultinomialNB()), data, labels * 2, train_sizes=[20, 90])
+        assert "rows_in_both" in codes(twice)
 
 
 def test_a_precomputed_kernel_is_cut_both_ways():
@@ -199,6 +227,7 @@ def test_sound_data_gets_no_note():
 @pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, sparse.csr_array])
 def test_copied_rows_are_counted(form):
     curve = measure_sizes(Ridge(), form(X[:300]), y[:300], validation=(form(X[293:]), y[293:]), repeats=1)
+    assert curve.notes[0].code == "rows_in_both"
     assert "copy of 7 of the 149 validation rows" in curve.notes[0].text
 
 
@@ -220,7 +249,6 @@ def test_what_would_mislead_is_noted():
         ({"estimator": Ridge}, "Give an instance"),
         ({"y": y[:10]}, "one entry per row"),
         ({"scoring": "mean_squared_error"}, "Did you mean 'neg_mean_squared_error'"),
-        ({"scoring": ["r2", "accuracy"]}, "one metric"),
         ({"train_sizes": [100, 442]}, "only 353 rows"),
         ({"train_sizes": [0.5, 100]}, "mixes shares"),
         ({"train_sizes": 5}, "must list"),
