@@ -44,6 +44,10 @@ class Pair:
     def metric(self) -> str:
         return self.read.metric
 
+    @property
+    def length(self) -> int:
+        return max(len(side.values.x) for side in self.sides)
+
 
 def pairs_of(run: Run, request: Request) -> list[Pair]:
     """The first is the one that --column names, else the writer's, else the reward, else the loss."""

@@ -23,14 +23,7 @@ _USUAL_PATIENCE = (5, 10, 15, 20, 25, 30, 40, 50, 100, 150, 200, 250, 300, 500)
 
 def curves_of(run: Run, request: Request) -> list[IterationCurve]:
     """The curves in order of their claim to lead. The first carries the learning rate."""
-    pairs = [
-        pair
-        for position, pair in enumerate(pairs_of(run, request))
-        if position == 0
-        or pair.is_loss
-        or any(request.asks_for(side.label, side.metric) for side in pair.sides)
-        or (position < MOST_METRICS and any(len(side.values.x) > 1 for side in pair.sides))
-    ]
+    pairs = _shown(pairs_of(run, request), request)
     schedule = next((one for one in run.series if one.role == "schedule" and one.x_name == run.x_name), None)
     used = {side.label for pair in pairs for side in pair.sides}
     left_out = [one.label for one in run.series if one.role in ("score", "other") and one.label not in used]
@@ -78,6 +71,18 @@ def curves_of(run: Run, request: Request) -> list[IterationCurve]:
             )
         )
     return curves
+
+
+def _shown(pairs: list[Pair], request: Request) -> list[Pair]:
+    """Beside a curve, a metric with one value is a closing score. One that is asked for is always shown."""
+    least = min(2, pairs[0].length)
+    return [
+        pair
+        for position, pair in enumerate(pairs)
+        if (position < MOST_METRICS and pair.length >= least)
+        or pair.is_loss
+        or any(request.asks_for(side.label, side.metric) for side in pair.sides)
+    ]
 
 
 def _ran_out_of_patience(run: Run, pairs: list[Pair]) -> bool:

@@ -190,7 +190,8 @@ def test_catboost_names_its_values_by_position(curve):
         {
             "meta": meta,
             "iterations": [{"iteration": i, "learn": [2 - i], "test": [0.5, 3 - i]} for i in (0, 1)],
-        }
+        },
+        metric="Logloss",
     )
     assert (result.train.y.tolist(), result.val.y.tolist(), result.higher_is_better) == (
         [2, 1],
