@@ -31,9 +31,7 @@ def without_copies(candidates: list[Candidate]) -> tuple[list[Candidate], list[t
         original = next((rival for rival in rivals if _is_copy(candidate, rival)), None)
         if original:
             first, sources = original.origin, candidate.origin.sources
-            skipped += [
-                (name, f"the same run as {first.shown}") for name in sources if name not in first.sources
-            ]
+            skipped += [(name, f"the same run as {first.shown}") for name in sources]
             original.origin = changed(first, position=min(first.position, candidate.origin.position))
             if candidate.is_run:
                 _take_over(original, candidate)
@@ -46,10 +44,21 @@ def without_copies(candidates: list[Candidate]) -> tuple[list[Candidate], list[t
 
 
 def _take_over(original: Candidate, copy: Candidate) -> None:
-    """A copy may know the run's settings where the original does not."""
+    """A copy may hold settings that the original lacks and, if it is on the same steps, further metrics."""
     settings = copy.key.hyperparameters | original.key.hyperparameters
     original.key = replace(original.key, hyperparameters=settings, seed=original.key.seed or copy.key.seed)
-    original.curves = [replace(curve, hyperparameters=settings) for curve in original.curves]
+    curves = _training(original)
+    own, other = (curve.val or curve.train for curve in (_telling(original), _telling(copy)))
+    if own and other and np.array_equal(own.x, other.x):
+        known = {metric_key(curve.metric) for curve in curves}
+        further = [c for c in _training(copy) if metric_key(c.metric) not in known and not c.is_loss]
+        schedule = _training(copy)[0].schedule
+        if further or (schedule and not curves[0].schedule):
+            curves[0] = replace(curves[0], schedule=curves[0].schedule or schedule)
+            curves += [replace(c, x_name=curves[0].x_name, leads=False, schedule=None) for c in further]
+            sources = tuple(dict.fromkeys((*original.origin.sources, *copy.origin.sources)))
+            original.origin = changed(original.origin, sources=sources)
+    original.curves = [replace(curve, hyperparameters=settings) for curve in curves]
 
 
 def _training(candidate: Candidate) -> list[IterationCurve]:

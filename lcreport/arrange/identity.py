@@ -3,17 +3,20 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from msgspec.structs import replace
 
 from lcreport.core.curves import Absent
 from lcreport.core.kinds import MeasuredCurve
-from lcreport.core.privacy import without_host
+from lcreport.core.privacy import without_folders, without_host
 from lcreport.core.runs import Key
 from lcreport.core.training import IterationCurve
 from lcreport.readers.files import names
 from lcreport.readers.found import Origin
 from lcreport.readers.phrases import joined_name
+
+_LONGEST_NAME = 2000
 
 
 @dataclass(eq=False)
@@ -36,13 +39,19 @@ class Candidate:
     @property
     def stem(self) -> str:
         """The name that its file states, else the one that its path gives."""
-        return without_host(self.key.model) or _path_name(self.trail, self.origin)
+        return _public(self.key.model) or _path_name(self.trail, self.origin)
 
     @property
     def title(self) -> str:
         """Its name, unless another model has the same."""
         seed = f"seed {self.key.seed}" if self.key.seed is not None and self.shows_seed else ""
-        return joined_name(self.stem, self.key.variant, seed)
+        return joined_name(self.stem, _public(self.key.variant), seed)
+
+
+@lru_cache(maxsize=4096)
+def _public(name: str) -> str:
+    """A stated name may be a checkpoint's path, or a folder that TensorBoard named."""
+    return without_folders(without_host(name[:_LONGEST_NAME]))
 
 
 def trail_of(origin: Origin) -> tuple[str, ...]:
@@ -65,7 +74,7 @@ def named(candidates: Sequence[Candidate]) -> list[MeasuredCurve]:
     claimed: dict[int, str] = {}
     for (title, _), members in clashes.items():
         if len(members) > 1:
-            marks = names.told_apart([(*candidates[i].trail, candidates[i].origin.detail) for i in members])
+            marks = _marks([candidates[index] for index in members])
             longer = [f"{title} ({mark})" if mark not in ("", title) else title for mark in marks]
             for index, name in zip(members, names.numbered(longer), strict=True):
                 titles[index], claimed[index] = name, names.printable(title)
@@ -83,10 +92,23 @@ def named(candidates: Sequence[Candidate]) -> list[MeasuredCurve]:
     return sorted(curves, key=lambda curve: places[curve.name])
 
 
+def _marks(namesakes: list[Candidate]) -> list[str]:
+    """What tells namesakes apart: their paths, else the settings in which they differ."""
+    marks = names.told_apart([(*one.trail, one.origin.detail) for one in namesakes])
+    if len(set(marks)) == len(marks):
+        return marks
+    settings = [one.key.hyperparameters for one in namesakes]
+    varied = [key for key in settings[0] if any(other.get(key) != settings[0][key] for other in settings)]
+    return [
+        joined_name(mark, *(f"{key} {own[key]}" for key in varied[:3] if key in own))
+        for mark, own in zip(marks, settings, strict=True)
+    ]
+
+
 def named_absent(absent: Absent, origin: Origin, models: set[str]) -> Absent:
     """An input without a curve, under its model's name. A seed that cannot be read is its model's problem."""
     trail = trail_of(origin)
-    name = without_host(absent.name) or _path_name(trail, origin)
+    name = _public(absent.name) or _path_name(trail, origin)
     unseeded = names.without_seed(absent.name)[0] or _path_name(names.trail_without_seed(trail)[0], origin)
     return replace(
         absent, name=names.printable(unseeded if unseeded in models and name not in models else name)

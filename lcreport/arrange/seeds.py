@@ -27,7 +27,19 @@ def with_seeds_joined(candidates: list[Candidate], *, one_model: bool) -> list[C
     order = {candidate: index for index, candidate in enumerate(candidates)}
     models = [seeds for group in groups.values() for seeds in _sets_of_seeds(group, one_model)]
     models.sort(key=lambda seeds: order[seeds[0]])
-    return [_joined(seeds) if len(seeds) > 1 else seeds[0] for seeds in models]
+    # A model's first seed has the name that the model keeps when more follow, unless another model has it.
+    claims = Counter(
+        (_without_seed(seeds[0]).title, seeds[0].key.segment) for seeds in models if seeds[0].is_run
+    )
+    joined = []
+    for first, *others in models:
+        if others:
+            joined.append(_joined([first, *others]))
+        elif first.is_run and claims[_without_seed(first).title, first.key.segment] == 1:
+            joined.append(_without_seed(first))
+        else:
+            joined.append(first)
+    return joined
 
 
 def kept_apart(candidates: list[Candidate]) -> list[Candidate]:
@@ -42,6 +54,15 @@ def _unseeded(candidate: Candidate) -> tuple[tuple[str, ...], str, str, str | No
     model, in_model = names.without_seed(candidate.key.model)
     variant, in_variant = names.without_seed(candidate.key.variant)
     return trail, model, variant, in_variant or in_model or in_path
+
+
+def _without_seed(candidate: Candidate) -> Candidate:
+    trail, model, variant, seed = _unseeded(candidate)
+    if seed is None:
+        return candidate
+    is_file = candidate.origin.is_file and bool(names.without_seed(candidate.trail[-1])[0])
+    key = replace(candidate.key, model=model, variant=variant)
+    return Candidate(key, candidate.curves, changed(candidate.origin, is_file=is_file), trail)
 
 
 def _seed(candidate: Candidate) -> str | None:
@@ -73,7 +94,8 @@ def _family(candidate: Candidate, one_model: bool) -> object:
     if named_seed is not None:
         # A tracker's run has a folder of its own, named by an id, and folders below a seed's may be named by the time.
         return shared, model, trail[:-1] if origin.detail else tuple(map(names.without_time, trail))
-    if not candidate.key.hyperparameters or (origin.is_file and (model or not origin.place)):
+    is_named_in_a_file = origin.is_file and model and not origin.detail
+    if not candidate.key.hyperparameters or is_named_in_a_file or not origin.place:
         return shared, model, trail
     folder = home(origin.folder)
     is_own_folder = not origin.is_file or names.is_generic(candidate.trail[-1])
@@ -87,7 +109,7 @@ def _sets_of_seeds(group: list[Candidate], one_model: bool) -> Iterator[list[Can
         return
     by_name: dict[str, list[Candidate]] = defaultdict(list)
     for candidate in group:
-        by_name[re.sub(r"\d+", "", names.without_seed(candidate.stem)[0])].append(candidate)
+        by_name[re.sub(r"\d+", "", _without_seed(candidate).stem)].append(candidate)
     names_group_them = not one_model and all(len(members) > 1 for members in by_name.values())
     if _have_own_seeds(group) and not names_group_them:
         yield group
@@ -98,7 +120,7 @@ def _sets_of_seeds(group: list[Candidate], one_model: bool) -> Iterator[list[Can
             continue
         same_name: dict[str, list[Candidate]] = defaultdict(list)
         for candidate in members:
-            same_name[candidate.title].append(candidate)
+            same_name[_without_seed(candidate).title].append(candidate)
         for runs in same_name.values():
             yield from [runs] if _have_own_seeds(runs) else ([run] for run in runs)
 
@@ -140,9 +162,10 @@ def _joined(runs: list[Candidate]) -> Candidate:
         is_file=first.origin.is_file and len(trail) == len(trails[0]),
         detail="",
     )
-    key = replace(
-        first.key, model=names.common_name(models), variant=variants[0], hyperparameters=settings, seed=None
-    )
+    model = names.common_name(models)
+    if not model and first.origin.detail and names.model_name(trail, is_file=origin.is_file).isdigit():
+        model = models[0]  # the folder of an MLflow experiment is only a number
+    key = replace(first.key, model=model, variant=variants[0], hyperparameters=settings, seed=None)
     return Candidate(key, curves, origin, trail)
 
 

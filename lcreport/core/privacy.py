@@ -65,6 +65,11 @@ def without_host(name: str) -> str:
 def public_text(text: str) -> str:
     """Text from a file or an exception, without addresses and secrets, and with each path cut to its last part."""
     text = _ASSIGNED.sub(rf"\1{HIDDEN}", _PRIVATE.sub(HIDDEN, without_host(text)))
+    return without_folders(text)
+
+
+def without_folders(text: str) -> str:
+    """Each absolute path cut to its last part, unless that is a user's own folder."""
     return _FOLDERS.sub("", _HOME.sub(HIDDEN, text))
 
 
@@ -91,4 +96,4 @@ def looks_private(value: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _is_secret_key(key: str) -> bool:
-    return public_text(key) != key or bool(_SECRET_KEY.search(key))
+    return len(key) > _LONGEST_SETTING or public_text(key) != key or bool(_SECRET_KEY.search(key))

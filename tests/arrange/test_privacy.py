@@ -157,3 +157,7 @@ def test_a_folder_that_cannot_be_listed_is_an_error(arrange, monkeypatch):
     monkeypatch.setattr(os, "scandir", guarded)
     (gap,) = arrange({"ridge.csv": LOG, "forest/log.csv": LOG}).absent
     assert (gap.name, gap.state, "cannot be listed" in gap.message) == ("forest", "error", True)
+
+
+def test_a_name_that_is_a_path_is_cut_to_its_last_part(curves):
+    assert curves("model,epoch,loss\n/home/jdoe/net2,1,2\n/home/jdoe/net2,2,1\n")[0].name == "net2"

@@ -239,3 +239,11 @@ def test_a_restart_cuts_every_metric_and_the_schedule(curves):
 def test_segments_of_a_log_are_one_model(curves):
     found = curves(table(segment=["all", "all", "north", "north"], epoch=[1, 2, 1, 2], val_loss=[3, 2, 5, 4]))
     assert [(c.name, c.segment, c.val.y[-1]) for c in found] == [("net", None, 2), ("net", "north", 4)]
+
+
+def test_a_copy_of_a_run_adds_the_metrics_that_only_it_holds(arrange):
+    losses = {"loss": [2, 1], "val_loss": [3, 2]}
+    files = {"net/log.csv": table(epoch=[0, 1], val_f1=[0.1, 0.2], **losses)}
+    found = arrange(files | {"net/history.json": losses | {"val_acc": [0.5, 0.6]}})
+    assert sorted(metrics(found.curves)) == ["Accuracy", "F1", "Loss"]
+    assert {(curve.name, len(curve.sources)) for curve in found.curves} == {("net", 2)}

@@ -137,3 +137,20 @@ def test_the_mean_goes_as_far_as_half_of_the_seeds():
 def test_the_mean_does_not_jump_where_a_seed_ends():
     runs = [series([0, 1], [9, 8]), series([0, 1, 2], [5, 4, 3]), *[series(range(4), [5, 4, 3, 2])] * 2]
     assert mean_series(runs).y.tolist() == [6, 5, 4, 3]
+
+
+@pytest.mark.parametrize("name", ["wide/seed3/metrics.csv", "wide_seed3.csv", "wide/seed3.csv"])
+def test_a_first_seed_already_has_its_models_name(arrange, name):
+    assert models(arrange({name: log(0)})) == {"wide": 1}
+
+
+def test_groups_of_seeds_without_a_name_in_common_are_told_by_their_settings(arrange):
+    runs = {
+        name: {"seed": n, "lr": [0.1, 0.2][n // 2]} for n, name in enumerate(["ant", "bee", "cat", "dog"])
+    }
+    assert models(arrange(configured(**runs))) == {"project (lr 0.1)": 2, "project (lr 0.2)": 2}
+
+
+def test_models_that_share_a_projects_source_keep_their_own_seeds(arrange):
+    files = {f"{name}/seed{n}/metrics.csv": log(n) for name in ("base", "wide") for n in range(2)}
+    assert models(arrange(files, one_model=True)) == {"base": 2, "wide": 2}

@@ -198,7 +198,7 @@ NO_CURVES = {
     "console.log": "Epoch 1: train loss 0.5\nEpoch 2: train loss 0.4\n",
     "notes.txt": "The validation loss and the training size\nwere 3 and 4.\n",
     "scored/metrics.csv": "epoch,step,test_loss\n0,0,.5\n",
-    "empty.csv": "",
+    "empty.txt": "",
     "binary.dat": bytes(range(256)),
     ".cache/log.csv": LOG,
     "env/pyvenv.cfg": "",

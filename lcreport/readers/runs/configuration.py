@@ -57,7 +57,7 @@ def _only_names(key: str) -> bool:
 def _leaves(node: Mapping[Any, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
     """Every value, with the mappings themselves, so that a limit on the count also bounds YAML's aliases."""
     for key, value in node.items():
-        key = str(key).replace("/", ".")  # as trackers write nested names
+        key = str(key)[:200].replace("/", ".")  # as trackers write nested names
         if isinstance(value, Mapping) and "value" in value and value.keys() <= {"value", "desc"}:
             value = value["value"]  # as W&B wraps each setting
         if not isinstance(value, list | tuple) or (len(value) <= 10 and all(map(_is_plain, value))):
