@@ -269,7 +269,10 @@ class _Reading:
             return
         origins = [origin for _, origin in (*self.found.runs, *self.found.scores) if origin.place]
         file_names = {source.rpartition("/")[2] for origin in origins for source in origin.sources}
-        folders = {origin.folder for origin in origins}
+        files = (self.found.files.get(source) for origin in origins for source in origin.sources)
+        folders = {origin.folder for origin in origins} | {
+            file.path.parent for file in files if file and file.path
+        }
         # Where a folder has a file per model, its other files of that type are models too.
         per_model = {
             (origin.folder, origin.place.suffix)
@@ -279,7 +282,7 @@ class _Reading:
         }
         for origin, error in self.damaged:
             path = origin.place or Path()
-            lone_events = "tfevents" in path.name and folders.isdisjoint(path.parents[:3])
+            lone_events = "tfevents" in path.name and path.parent not in folders
             alike = path.name in file_names or (path.parent, path.suffix) in per_model
             if alike or lone_events or _NAMED_AS_A_CURVE.fullmatch(path.name):
                 self.fail(changed(origin, searching=False), error)
