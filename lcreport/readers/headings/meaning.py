@@ -43,6 +43,11 @@ _YOLOV10_LOSS = re.compile(r"(train|val)/(box|cls|dfl)_o[om]")  # of its one-to-
 
 def words_of(name: str) -> list[str]:
     """Split at separators and at camelCase, keeping letter case and dropping accents."""
+    return list(_words_of(name))
+
+
+@lru_cache(maxsize=16384)
+def _words_of(name: str) -> tuple[str, ...]:
     text = "".join(c for c in unicodedata.normalize("NFKD", name[:300]) if not unicodedata.combining(c))
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=\bn)(?=[A-Z][a-z])", " ", text)
     text = " ".join(re.findall(r"[^\W_]+", text.replace("%", " percent ")))
@@ -52,9 +57,10 @@ def words_of(name: str) -> list[str]:
     for word in text.split():
         glued = _GLUED.fullmatch(word)
         words += [glued[1], word[len(glued[1]) :]] if glued else [word]
-    return words
+    return tuple(words)
 
 
+@lru_cache(maxsize=16384)
 def key_of(name: str) -> str:
     return "".join(words_of(name)).casefold()
 
@@ -83,6 +89,7 @@ def is_choice(name: str) -> bool:
     return key_of(name.rpartition("__")[2]) in vocabulary.CHOICES
 
 
+@lru_cache(maxsize=16384)
 def is_hyperparameter(name: str) -> bool:
     """max_depth, also as max_depth_values, log10_alpha or a pipeline's clf__max_depth."""
     key = key_of(name.rpartition("__")[2]).removeprefix("log10").removeprefix("log")
