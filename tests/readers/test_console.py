@@ -97,6 +97,7 @@ BY_EPOCH = {
     "other alphabet": "第{e}轮 – Epoch {e} ✓ loss：{t} → val_loss：{v}",
     "pasted": "Epoch\u00a0{e}\u00a0loss\u00a0{t} val_loss {v}",
     "windows": "Epoch {e} loss (last 50 batches): {t} val loss: {v}",
+    "final in each epoch": "Epoch {e} loss {t}\nfinal val_loss {v}",
     "pairs": "Epoch {e} train/val loss: {t}/{v}",
     "flagged": "[BEST] Epoch {e} train_loss {t} val_loss {v}",
     "spreads": "[{e}/5] loss {t} ± 0.01 val loss {v} (0.02)",
@@ -211,6 +212,7 @@ def test_source_code_and_settings_above_the_log():
     [
         ("keras", "7/7 - 0s - 9ms/step - loss: 3.0000\n"),
         ("logger", "Val Loss: 3.0\n"),
+        ("logger", "Final val loss: 3.0\n"),
         ("logger", "Best epoch: 2, Val Loss: 0.1\n"),
         ("hugging face", "{'train_runtime': 4.0, 'train_loss': 3.0, 'epoch': 5.0}\n"),
     ],
@@ -329,6 +331,16 @@ def test_an_ambiguous_comma_matters_only_in_a_curve():
     assert series(printed("epoch {e} loss {t}", "Parameters: 9,587\n")) == {"train loss": (EPOCHS, TRAIN)}
     with pytest.raises(Unreadable, match="decimals or thousands"):
         logs(printed("epoch {e} loss {e},500"))
+
+
+def test_a_percentage_follows_the_other_sides_scale():
+    found = series(
+        printed("Epoch {e} Accuracy=7{e}.5\nAccuracy of the network on the 10000 test images: 6{e} %")
+    )
+    assert found == {
+        "train accuracy": (EPOCHS, [71.5, 72.5, 73.5, 74.5, 75.5]),
+        "test accuracy": (EPOCHS, [61, 62, 63, 64, 65]),
+    }
 
 
 def test_lines_without_a_counter_are_counted():

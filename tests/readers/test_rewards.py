@@ -64,6 +64,7 @@ def test_a_baselines_folder_is_one_run(search):
     ("logged", "lead"),
     [
         ({"reward": 0.5, "reward_std": 0.1, "rewards/format/mean": 0.2, "kl": 0.1}, 0.5),
+        ({"objective/rlhf_reward": 0.5, "objective/kl": 3, "objective/non_score_reward": -0.1}, 0.5),
         (
             {
                 "rewards/chosen": 0.5,
@@ -74,7 +75,7 @@ def test_a_baselines_folder_is_one_run(search):
             0.01,
         ),
     ],
-    ids=["grpo", "dpo"],
+    ids=["grpo", "ppo", "dpo"],
 )
 def test_trl_leads_with_the_reward_only_in_reinforcement_learning(logged, lead, curve):
     history = [

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 from msgspec.structs import replace as with_fields
 
+from lcreport.base import limits
 from lcreport.core.curves import Note
+from lcreport.core.metrics import metric_key
 from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.formats.console import pattern, questions
 from lcreport.readers.formats.console.counters import Counter, find_counters
@@ -103,6 +105,7 @@ def _log(printout: Printout, scores: list[str], text: str, request: Request) -> 
         raise questions.no_scores(printout, text)
     if not request.settings.pattern:
         tags = questions.unambiguous(printout, axis, _without_echoes(tags), request)
+        tags = _on_one_scale(tags, printout.shares)
     is_boosted = axis.name == "round" and not printout.named("step")
     return Log(
         tags,
@@ -128,6 +131,21 @@ def _without_one_offs(
             Note("lone_value_dropped", f"Left out, as printed once without a step: {names}.")
         )
     return {label: kept for label, marks in values.items() if len(kept := marks[regular[marks.rows]])}
+
+
+def _on_one_scale(tags: list[Tag], shares: set[str]) -> list[Tag]:
+    """Beside a plain "accuracy 71.2", the same metric's 70.4% is 70.4 and not 0.704."""
+    out_of_100 = {
+        metric_key(tag.heading.name)
+        for tag in tags
+        if tag.label not in shares and 1 < tag.track.y[np.isfinite(tag.track.y)].max(initial=0) <= 100
+    }
+    return [
+        replace(tag, track=replace(tag.track, y=np.minimum(tag.track.y, limits.MAGNITUDE) * 100))
+        if tag.label in shares and metric_key(tag.heading.name) in out_of_100
+        else tag
+        for tag in tags
+    ]
 
 
 def _without_echoes(tags: list[Tag]) -> list[Tag]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal, TypeAlias
 
 from lcreport.readers.headings.meaning import STRONG, Heading, key_of, split_of
@@ -42,7 +43,7 @@ _BAR = re.compile(r"\d+/\d+ \[[\d:]+<|^\s*\d+/\d+ (?:\[[=>.]+\]|━|- \d+m?s)")
 # Words of a remark about a value, such as "val_loss improved from 0.5" or "Best so far: 0.9".
 _REMARK = re.compile(
     r"(?<![a-z])(?:best|lowest|highest|sav(?:e|ed|ing)\b|improv|(?:de|in)creased|reducing|restor|resum"
-    r"|load(?:ed|ing)|final|early.?stop|previous)",
+    r"|load(?:ed|ing)|final(?![ _](?:train|val|loss))|early.?stop|previous)",
     re.IGNORECASE,
 )
 _FLAG = re.compile(r"[\[(*]\w+[\])*]")  # the [best] that marks an ordinary line
@@ -109,7 +110,8 @@ def read_line(text: str, request: Request) -> Line:
     words: list[re.Match[str]] = []
     waiting = ""  # the "Loss" of "Loss after epoch 3: 0.5"
     for token in _TOKEN.finditer(plain):
-        if token["word"] or token["unit"] == "D":  # as in "3D loss"
+        # In "3D loss" and "on the 10000 test images", the number is part of a name.
+        if token["word"] or token["unit"] == "D" or plain.endswith(" on the ", 0, token.start()):
             words.append(token)
             continue
         name, span = _name_before(token.start(), words, plain)
@@ -159,6 +161,11 @@ def _name_before(position: int, words: list[re.Match[str]], plain: str) -> tuple
             break
         first -= 1
     name = [word[0].removesuffix("'s") for word in words[first : last + 1]]
+    if "on" in name[1:] and (sides := [word for word in name[name.index("on") :] if _side_of(word)]):
+        name = [
+            *takewhile(lambda word: word not in ("of", "on"), name),
+            sides[0],
+        ]  # "Accuracy on test images"
     name = [word for word in name if word.lower() not in _LINKING][-_LONGEST_NAME:]
     if link["aside"] and len(link["aside"].split()) == 1 and link["aside"] != "%":
         name.append(link["aside"])

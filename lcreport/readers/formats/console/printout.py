@@ -48,6 +48,7 @@ class Printout:
     is_bar: NDArray[np.bool_]  # of each row
     samples: dict[int, Line] = field(default_factory=dict)  # of each layout; none where --pattern is given
     recalled: dict[int, Line] = field(default_factory=dict)  # by row: the line under "Best iteration is:"
+    shares: set[str] = field(default_factory=set)  # the names printed as 85% or 170/200
     notes: list[Note] = field(default_factory=list)
 
     def named(self, role: Role) -> dict[str, Marks]:

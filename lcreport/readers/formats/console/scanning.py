@@ -39,6 +39,7 @@ class _Key(NamedTuple):
     label: str
     repeat: int  # how often the line has already printed this name
     sided: bool
+    is_share: bool
 
 
 def as_lines(text: str) -> str:
@@ -98,6 +99,8 @@ def scan(text: str, request: Request) -> Printout:
     parts = defaultdict(list)
     for key, marks in _with_sides(found, printout, lines, shape_of, request):
         parts[key.role, key.label].append(marks)
+        if key.is_share:
+            printout.shares.add(key.label)
     printout.marks = {key: merged(*same) for key, same in parts.items()}
     return printout
 
@@ -183,7 +186,13 @@ def _places(lines: list[Line]) -> dict[_Key, dict[int, list[int]]]:
     places: dict[_Key, dict[int, list[int]]] = defaultdict(dict)
     for shape, line in enumerate(lines):
         for each in line.fields:
-            key = _Key(each.role, each.label, 0, each.sided)
+            key = _Key(
+                each.role,
+                each.label,
+                0,
+                each.sided,
+                each.role == "value" and bool(each.percent or each.total),
+            )
             while shape in places[key]:
                 key = key._replace(repeat=key.repeat + 1)
             edges = [*each.span, *(each.total or (0, 0)), *each.name]
