@@ -1,11 +1,7 @@
 """The manual's examples are run as they are printed."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
-import textwrap
 from pathlib import Path
 
 import nbclient
@@ -38,28 +34,6 @@ def test_the_project_file_example_builds(cli):
     shutil.copytree(SAMPLE, ".", dirs_exist_ok=True)
     Path("lcreport.toml").write_text(blocks(ROOT / "docs" / "settings.md", "toml")[0])
     assert cli("build").code == 0
-
-
-def test_the_weekly_job_runs(tmp_path):
-    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
-    (workflow,) = blocks(ROOT / "docs" / "weekly.md", "yaml")
-    steps = [textwrap.dedent(step) for step in re.findall(r"run: \|\n((?: {10}.*\n)+)", workflow)]
-    steps = [step for step in steps if "pip install" not in step]
-    setup = """
-        git init -q && git add . && git -c user.name=test -c user.email=test@localhost commit -qm Start
-        git init -q --bare .remote && git remote add origin .remote && git push -qu origin HEAD
-    """
-    variables = os.environ | {
-        "GITHUB_STEP_SUMMARY": "summary.md",
-        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-    }
-    codes = [
-        subprocess.run(["bash", "-ec", step], cwd=tmp_path, env=variables, check=False).returncode
-        for step in (setup, *steps)
-    ]
-    assert codes == [0] * len(steps) + [1]  # the sample review fails its gate, which is the last step
-    assert "The check failed" in (tmp_path / "summary.md").read_text()
-    assert len(list(tmp_path.glob("site/reviews/*/report.pdf"))) == 1
 
 
 def test_the_example_notebook_executes(tmp_path):

@@ -1,50 +1,72 @@
 """One model's score over the reviews, with its noise, against the target of the time."""
 
-import datetime
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import groupby
 
+from lcreport.analysis.model.history import Score, Track
 from lcreport.charts.plot import INSET, Chart, Plot
 from lcreport.charts.scales import Scale, Window
-from lcreport.core.results import Measure
+from lcreport.charts.scene import XY
+
+MOST_BARS = 16  # more error bars than this would hide the line, so the noise becomes a band
 
 
-class Score(NamedTuple):
-    date: datetime.date
-    level: Measure
-    target: float | None
-
-
-def history_chart(scores: Sequence[Score], metric: str, tolerance: float) -> Chart:
-    """`scores` are in one metric, oldest first."""
+def history_chart(track: Track) -> Chart:
+    scores = track.scores
     extremes = [s.level.value + side * (s.level.noise or 0.0) for s in scores for side in (-1, 1)]
     targets = [score.target for score in scores if score.target is not None]
-    window = Window(extremes, targets, tolerance)
+    window = Window(extremes, targets, track.latest.tolerance)
     window.open_if_flat()
-    shown = any(window.low <= target <= window.high for target in targets)
-    plot = Plot(
-        window, metric, [("val", "Validation"), ("val-bar", "Noise"), *[("target", "Target")] * shown]
-    )
+    as_band = len(scores) > MOST_BARS
+    legend = [("val", "Score")]
+    if any(score.level.noise for score in scores):
+        legend.append(("val-band" if as_band else "val-bar", "Noise"))
+    if any(window.low <= target <= window.high for target in targets):
+        legend.append(("target", "Target"))
+    plot = Plot(window, track.latest.metric, legend)
 
     frame, days = plot.frame, [score.date.toordinal() for score in scores]
-    x = Scale(days[0], days[-1], frame.left + 2 * INSET, frame.right - 2 * INSET)
-    xs = [x(day) for day in days]
+    margin = 1 if len(days) == 1 else 0
+    x = Scale(days[0] - margin, days[-1] + margin, frame.left + 2 * INSET, frame.right - 2 * INSET)
+    plot.scene.stops = xs = [x(day) for day in days]
     ticks = [(place, score.date.isoformat()) for place, score in zip(xs, scores, strict=True)]
     plot.x_labels([ticks[-1], *ticks], "Review", frame.right)
-    edges = [frame.left, *xs[1:], frame.right]
-    rule = []
-    for place, score, start, end in zip(xs, scores, edges, edges[1:], strict=False):
-        if score.level.noise:
-            plot.bar(
-                "val-bar", place, *(plot.y(score.level.value + side * score.level.noise) for side in (-1, 1))
-            )
-        if score.target is not None:
-            rule += [(start, plot.y(score.target)), (end, plot.y(score.target))]
-        if score.target is None or end == frame.right:
-            plot.line("target", rule)
-            rule = []
-    plot.line("val", [(place, plot.y(s.level.value)) for place, s in zip(xs, scores, strict=True)], dots=True)
+    _targets(plot, xs, scores)
+
+    stretches: list[list[tuple[float, Score]]] = []
+    for place, score in zip(xs, scores, strict=True):
+        if score.follows_gap:
+            stretches.append([])
+        stretches[-1].append((place, score))
+    for stretch in stretches:
+        _stretch(plot, stretch, as_band=as_band and len(stretch) > 1)
+    return plot.chart()
+
+
+def _stretch(plot: Plot, stretch: Sequence[tuple[float, Score]], *, as_band: bool) -> None:
+    """Scores with no review missed between them."""
+
+    def edge(side: int) -> list[XY]:
+        return [(x, plot.y(score.level.value + side * (score.level.noise or 0.0))) for x, score in stretch]
+
+    if as_band:
+        plot.band("val-band", edge(1), edge(-1))
+    else:
+        for (x, upper), (_, lower) in zip(edge(1), edge(-1), strict=True):
+            if upper != lower:
+                plot.bar("val-bar", x, upper, lower)
+    plot.line("val", edge(0), dots=not as_band)
+
+
+def _targets(plot: Plot, xs: Sequence[float], scores: Sequence[Score]) -> None:
+    """A target holds from its review until the next."""
+    edges = [plot.frame.left, *xs[1:], plot.frame.right]
+    for target, run in groupby(range(len(scores)), key=lambda index: scores[index].target):
+        if target is not None:
+            indices, y = list(run), plot.y(target)
+            plot.line("target", [(edges[indices[0]], y), (edges[indices[-1] + 1], y)])
     latest = scores[-1].target
     if latest is not None and not plot.shows(plot.y(latest)):
-        plot.caret(frame.left + 2 * INSET, plot.y(latest), f"Target {plot.digits.exact(latest)}, off scale")
-    return plot.chart()
+        plot.caret(
+            plot.frame.left + 2 * INSET, plot.y(latest), f"Target {plot.digits.exact(latest)}, off scale"
+        )

@@ -20,14 +20,15 @@ def site(saved: tuple[Path, ...], folder: Path, **options: Any) -> int:
     from lcreport.outputs.site import build_site
     from lcreport.pages.theme import load_theme
 
-    written, errors = build_site(saved, folder, load_theme(given_settings(options)))
+    settings = given_settings(options)
+    written, errors, doubts = build_site(saved, folder, load_theme(settings), force=settings.force)
     say(
         f"{one_line(str(folder))}: {counted(written.changed, 'file')} written, "
         f"{written.unchanged:,} unchanged, {written.removed:,} removed"
     )
-    for error in errors:
+    for error in (*errors, *doubts):
         complain(error)
-    return FAULT if errors else 0
+    return FAULT if errors else FAILED if doubts else 0
 
 
 @click.command()
@@ -52,4 +53,4 @@ def verify(file: Path, sources: Path | None, templates: Path | None, trust: tupl
     return FAILED if found.failed else 0
 
 
-site.params += setting_options(("logo", "css", "templates"))
+site.params += setting_options(("logo", "css", "templates", "force"))

@@ -9,6 +9,8 @@ from lcreport.base.version import FORMAT
 from lcreport.core.curves import Source
 from lcreport.core.model import Away, Index, Model
 
+ReportId = Annotated[str, Meta(pattern="^[0-9a-f]*$", max_length=64)]
+
 
 class Standing(Struct, frozen=True, kw_only=True):
     model: Index
@@ -34,7 +36,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
 
 
 class Baseline(Struct, frozen=True, kw_only=True):
-    id: str
+    id: ReportId
     date: datetime.date
     gone: tuple[str, ...]  # models that it had and this report has not
 
@@ -56,10 +58,11 @@ class StoredReport(Struct, frozen=True, kw_only=True):
     """An lcreport report. Values are unrounded and in the units shown; an absent value is null."""
 
     format: Annotated[int, Meta(ge=1, le=FORMAT)] = FORMAT  # of the JSON that the id was taken of
-    id: Annotated[str, Meta(pattern="^[0-9a-f]*$", max_length=64)] = ""
+    id: ReportId = ""
     title: str
     date: datetime.date
     series: str | None = None  # which review this is, where teams share an archive
+    corrects: tuple[ReportId, ...] = ()  # earlier versions of this review that it replaces, oldest first
     owner: str | None = None
     tool: Tool
     settings: dict[str, str] = {}  # those given that bear on the results

@@ -7,7 +7,20 @@ import math
 from lcreport.core.report import StoredReport
 from lcreport.wording.text import printable
 
-COLUMNS = ("model", "kind", "metric", "series", "x", "fold", "value", "sd")
+COLUMNS = (
+    "model",
+    "kind",
+    "metric",
+    "series",
+    "x",
+    "fold",
+    "value",
+    "sd",
+    "segment",
+    "parameter",
+    "date",
+    "id",
+)
 
 
 def csv_of(report: StoredReport) -> bytes:
@@ -16,15 +29,25 @@ def csv_of(report: StoredReport) -> bytes:
     writer.writerow(COLUMNS)
     for model in report.models:
         for curve in model.curves:
-            for side, x, fold, value, sd in curve.measurements():
-                metric = curve.train_metric if side == "train" and curve.train_metric else curve.metric
-                start = (_as_text(model.name), curve.kind, _as_text(metric), side)
-                writer.writerow((*start, _place(x), fold, value if math.isfinite(value) else "NaN", sd))
+            name, segment = _as_text(model.name), _as_text(curve.segment or "")
+            metrics = {"train": _as_text(curve.train_metric or curve.metric), "val": _as_text(curve.metric)}
+            end = (segment, _as_text(curve.subject.parameter), report.date.isoformat(), report.id)
+            writer.writerows(
+                (name, curve.kind, metrics[side], side, _place(x), _place(fold), _number(value), sd, *end)
+                for side, x, fold, value, sd in curve.measurements()
+            )
     return text.getvalue().encode("utf-8-sig")  # the mark makes spreadsheets read it as UTF-8
 
 
-def _place(x: float | str) -> float | str:
-    return _as_text(x) if isinstance(x, str) else int(x) if x == int(x) else x
+def _place(x: float | str | None) -> float | str | None:
+    """A size, step, value, fold or seed."""
+    if isinstance(x, str):
+        return _as_text(x)
+    return int(x) if isinstance(x, float) and x.is_integer() else x
+
+
+def _number(value: float) -> float | str:
+    return value if math.isfinite(value) else "NaN"
 
 
 def _as_text(text: str) -> str:

@@ -32,9 +32,7 @@ def write_all(contents: Iterable[tuple[Path, bytes]]) -> None:
             place.parent.mkdir(parents=True, exist_ok=True)
             if place.exists() and not place.is_file():
                 raise OutputError(f"{path}: exists and is not a file. Choose another output.")
-            draft = staged.setdefault(
-                place, place.with_name(DRAFTS.replace("*", f"{os.getpid()}-{len(staged)}"))
-            )
+            draft = staged.setdefault(place, place.with_name(DRAFTS.replace("*", os.urandom(8).hex())))
             draft.write_bytes(data)
             if place.exists():
                 shutil.copymode(place, draft)
@@ -50,9 +48,12 @@ def write_all(contents: Iterable[tuple[Path, bytes]]) -> None:
 
 def safe_name(name: str) -> str:
     """A file name that depends on this name alone, and that no other name shares, even ignoring case."""
+    return f"{slug(name) or 'model'}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def slug(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    stem = "-".join(re.findall("[a-z0-9]+", letters))[:48].rstrip("-") or "model"
-    return f"{stem}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    return "-".join(re.findall("[a-z0-9]+", letters))[:48].rstrip("-")
 
 
 def _identity(path: Path) -> tuple[int, int]:

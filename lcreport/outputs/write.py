@@ -7,12 +7,13 @@ from lcreport.base.errors import OutputError, SettingsError
 from lcreport.core.report import StoredReport
 from lcreport.core.settings import Settings
 from lcreport.outputs.files import refuse_inputs, safe_name, write_all
+from lcreport.outputs.replacing import HTML_MARK, refuse_losses
 from lcreport.outputs.signing import load_signer, signed
 from lcreport.pages.theme import Theme, load_theme
 from lcreport.readers import SourceFile
 from lcreport.store import saved
 
-SUFFIXES = (".html", ".pdf", ".json", ".md")
+SUFFIXES = (".html", ".pdf", ".json", ".md", ".csv")
 
 
 def check_suffixes(outputs: Sequence[Path]) -> None:
@@ -39,8 +40,11 @@ def write_report(
     pdfs = [path for path in outputs if path.suffix.lower() == ".pdf"]
     signer = load_signer(Path(settings.sign)) if settings.sign and pdfs else None
     charts = list(_chart_files(report, Path(settings.charts))) if settings.charts else []
-    named = [Path(path) for path in (settings.logo, settings.css) if path]
-    refuse_inputs([*outputs, *(path for path, _ in charts)], [*inputs, *named])
+    named = [Path(path) for path in (settings.logo, settings.css, settings.sign) if path]
+    every = [*outputs, *(path for path, _ in charts)]
+    refuse_inputs(every, [*inputs, *named])
+    if not settings.force:
+        refuse_losses(every, report, Path(settings.baseline) if settings.baseline else None)
     files = [
         (path, _content(report, path, theme, failures, json)) for path in outputs if path not in pdfs
     ] + charts
@@ -64,13 +68,19 @@ def _content(
     suffix = path.suffix.lower()
     if suffix == ".json":
         return json or saved.stored_form(report)
+    if suffix == ".csv":
+        from lcreport.outputs.data import csv_of
+
+        return csv_of(report)
     if suffix == ".md":
         from lcreport.outputs.markdown import markdown_of
 
         return markdown_of(report, failures).encode()
     from lcreport.pages.review import review_page
 
-    return review_page(report, theme).encode()
+    page = review_page(report, theme).encode()
+    # A custom template may leave out the mark by which the next build knows the file as ours.
+    return page if HTML_MARK in page else page + b"<!-- " + HTML_MARK + b'"> -->\n'
 
 
 def _chart_files(report: StoredReport, folder: Path) -> Iterator[tuple[Path, bytes]]:

@@ -1,5 +1,6 @@
 """The Jinja environment."""
 
+import hashlib
 import traceback
 from contextlib import suppress
 from functools import lru_cache
@@ -19,11 +20,28 @@ __all__ = ["Markup", "render"]
 
 
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
-    """Compiling takes longer than a small report does. The cache is an aid, so failing to fill it is no error."""
+    """Compiling takes longer than a small report does. The cache is an aid, so its failure is no error.
+
+    Each entry starts with its checksum, since damaged code could load and then do anything.
+    """
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            checksum, _, code = self._entry(bucket).read_bytes().partition(b"\n")
+            if checksum == _checksum(code):
+                bucket.bytecode_from_string(code)
 
     def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        code = bucket.bytecode_to_string()
         with suppress(OSError):
-            super().dump_bytecode(bucket)
+            self._entry(bucket).write_bytes(_checksum(code) + b"\n" + code)
+
+    def _entry(self, bucket: jinja2.bccache.Bucket) -> Path:
+        return Path(self.directory, f"lcreport-{bucket.key}.code")
+
+
+def _checksum(code: bytes) -> bytes:
+    return hashlib.sha256(code).hexdigest().encode()
 
 
 def render(template: str, theme: Theme, **context: Any) -> str:
@@ -57,7 +75,7 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
 
 def _cache() -> jinja2.BytecodeCache | None:
     with suppress(OSError, RuntimeError):  # there is no temporary folder of our own
-        return _CompiledTemplates(pattern="lcreport-%s.cache")
+        return _CompiledTemplates()
     return None
 
 

@@ -1,44 +1,69 @@
-"""The card of one model's score over the reviews."""
+"""The cards of one model's scores over the reviews: one for each metric."""
 
 import datetime
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from lcreport.analysis.model.history import Track, Visit, fall_from_best, tracks
 from lcreport.base.english import counted
-from lcreport.charts.history import Score, history_chart
-from lcreport.core.kinds import Reading
-from lcreport.core.model import Model
+from lcreport.charts.history import history_chart
 from lcreport.pages.bodies.parts import Paragraph
 from lcreport.pages.cards import Card
+from lcreport.wording import history, labels
 from lcreport.wording.evidence import direction, with_noise
-from lcreport.wording.numbers import long_date, summary_digits
+from lcreport.wording.numbers import Digits, long_date, summary_digits
 
 
-def history_card(past: Sequence[tuple[datetime.date, Model]]) -> Card | None:
-    """Reviews in another metric than the latest have no place on its axis."""
-    scored = [(date, lead, lead.level) for date, model in past if (lead := model.lead_curve) and lead.level]
-    if not scored:
-        return None
-    latest = scored[-1][1]
-    scores = [
-        Score(date, level, lead.target) for date, lead, level in scored if _scale(lead) == _scale(latest)
+class HistoryCard(NamedTuple):
+    card: Card
+    rows: list[tuple[datetime.date, str, str]]  # the score and the target, at each stop of the chart
+
+
+def history_cards(visits: Sequence[Visit], paused: set[datetime.date]) -> list[HistoryCard]:
+    return [
+        _card(track, f"scores-{number}" if number else "scores", visits[-1].date)
+        for number, track in enumerate(tracks(visits, paused))
     ]
-    if len(scores) < 2:
-        return None
-    digits = summary_digits(latest.tolerance, scores[-1].level.value)
-    first, last = (f"{with_noise(s.level, digits)} on {long_date(s.date)}" for s in (scores[0], scores[-1]))
-    says = [Paragraph("Course", "", f"From {first} to {last}.")]
-    if others := len(scored) - len(scores):
-        says.append(Paragraph("Not drawn", "", f"{counted(others, 'review')} measured something else."))
-    return Card(
-        id="scores",
-        name=latest.metric,
+
+
+def _card(track: Track, card_id: str, last_review: datetime.date) -> HistoryCard:
+    curve, scores = track.latest, track.scores
+    digits = summary_digits(curve.tolerance, scores[-1].level.value)
+    says = _says(track, digits, last_review)
+    card = Card(
+        id=card_id,
+        name=history.measured(curve),
         kind="review by review",
-        facts=[direction(latest), counted(len(scores), "review")],
-        scene=history_chart(scores, latest.metric, latest.tolerance).scene,
-        alt=f"{latest.metric} over {len(scores)} reviews. {says[0].text}",
+        facts=[direction(curve), labels.KINDS[curve.kind], counted(len(scores), "review")],
+        scene=history_chart(track).scene,
+        alt=f"{history.measured(curve)} over {counted(len(scores), 'review')}. {says[0].text}",
         says=says,
     )
+    rows = [
+        (
+            score.date,
+            with_noise(score.level, digits),
+            "–" if score.target is None else digits.exact(score.target),
+        )
+        for score in scores
+    ]
+    return HistoryCard(card, rows)
 
 
-def _scale(curve: Reading) -> tuple[object, ...]:
-    return curve.basis, curve.metric.casefold(), curve.sign, curve.in_percent
+def _says(track: Track, digits: Digits, last_review: datetime.date) -> list[Paragraph]:
+    says = [Paragraph("Course", "", history.course(track, digits))]
+    is_current = track.scores[-1].date == last_review
+    regression = track.latest.regression
+    if fall := fall_from_best(track):
+        says.append(
+            Paragraph("Trend", *history.fall(fall, digits), alert=is_current and regression is not None)
+        )
+    if regression and is_current:
+        says.append(Paragraph("Accepted", "", history.regression(regression, digits)))
+    if track.missed:
+        says.append(Paragraph("Gaps", "", history.missed(track.missed)))
+    if not is_current:
+        says.append(
+            Paragraph("Ended", "", f"No review after {long_date(track.scores[-1].date)} has this score.")
+        )
+    return says

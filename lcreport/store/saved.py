@@ -61,11 +61,15 @@ class SavedReport(NamedTuple):
 
     report: StoredReport
     json: bytes
+    is_edited: bool = False
 
 
 def opened(path: Path) -> SavedReport:
-    data = stored_json(path)
-    return SavedReport(parse(data, path.name), data)
+    found = parse(stored_json(path), path.name)
+    if found.is_edited:
+        message = f"{path.name}: was edited after it was written. `lcreport verify` says where."
+        warnings.warn(message, Edited, stacklevel=2)
+    return found
 
 
 def load(path: Path) -> StoredReport:
@@ -75,16 +79,6 @@ def load(path: Path) -> StoredReport:
 def stored_json(path: Path) -> bytes:
     data = read_bytes(path)
     return embedded_json(data, path.name) if is_pdf(data) else data
-
-
-def reports_in(folder: Path) -> list[Path]:
-    """The files below a folder that may be reports of ours. The copies in a site are passed over."""
-    sites = [marker.parent for marker in folder.rglob(SITE_MARKER) if marker.parent != folder]
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if is_saved_report(path) and set(sites).isdisjoint(path.parents)
-    ]
 
 
 def read_bytes(path: Path) -> bytes:
@@ -114,7 +108,7 @@ def decoded(data: bytes) -> Any:
     return msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8))
 
 
-def parse(data: bytes, name: str) -> StoredReport:
+def parse(data: bytes, name: str) -> SavedReport:
     try:
         stored = decoded(data)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -136,13 +130,10 @@ def parse(data: bytes, name: str) -> StoredReport:
         raise Damaged(f"{name}: the report is damaged. {error}.") from None
     if flaw := next(flaws(report), None):
         raise Damaged(f"{name}: the report is damaged: {flaw}.")
-    if id_of(stored) != report.id:
-        if number := wild_number(stored):
-            raise Damaged(f"{name}: the report is damaged: it holds the number {number}.")
-        warnings.warn(
-            f"{name}: was edited after it was written. `lcreport verify` says where.", Edited, stacklevel=2
-        )
-    return report
+    is_edited = id_of(stored) != report.id
+    if is_edited and (number := wild_number(stored)):
+        raise Damaged(f"{name}: the report is damaged: it holds the number {number}.")
+    return SavedReport(report, data, is_edited)
 
 
 def embedded_json(data: bytes, name: str) -> bytes:

@@ -1,11 +1,16 @@
+import csv
+import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from archiving import archived, week
 from support import FIVE, sized
 
+import lcreport
+from lcreport.base.errors import OutputError
 from lcreport.outputs.files import safe_name
 
 FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))"
@@ -84,3 +89,92 @@ def test_file_names_are_safe_and_distinct():
     names = [safe_name(name) for name in ("Ridge", "ridge", "../..", "模型", "模形", "CON", "x" * 500)]
     assert len(set(names)) == len(names)
     assert all(name.replace("-", "").isalnum() and name == name.lower() and len(name) < 60 for name in names)
+
+
+@pytest.mark.parametrize("name", ["config.json", "index.html", "README.md", "scores.csv", "paper.pdf"])
+def test_a_file_that_is_not_ours_is_replaced_only_by_force(cli, name):
+    Path(name).write_text('{"lr": 0.1}')
+    sized().save("m.json")
+    result = cli("build", "m.json", "-o", "new.html", "-o", name)
+    assert (result.code, "--force" in result.err, Path("new.html").exists()) == (2, True, False)
+    assert Path(name).read_text() == '{"lr": 0.1}'
+    assert cli("build", "m.json", "-o", name, "--force").code == 0
+    assert cli("build", "m.json", "-o", name, "--date", "2030-01-01").code == 0
+
+
+def test_saved_curves_are_not_replaced_by_a_report(cli):
+    sized().save("curves.json")
+    assert "is not a report" in cli("build", FIVE, "-o", "curves.json").err
+
+
+def test_our_charts_and_pages_from_custom_templates_are_replaced(cli):
+    Path("mine").mkdir()
+    Path("mine/report.html.j2").write_text("<p>{{ report.title }}</p>")
+    assert [cli("build", FIVE, "--templates", "mine", "--charts", "charts").code for _ in range(2)] == [0, 0]
+
+
+def test_a_read_only_file_is_left_alone(cli):
+    cli("build", FIVE)
+    Path("report.html").chmod(0o444)
+    before = contents()
+    assert "read-only" in cli("build", FIVE, "--title", "Other").err
+    assert contents() == before
+
+
+@pytest.mark.parametrize("suffix", ["json", "pdf", "html", "csv"])
+def test_another_dates_report_in_the_archive_is_left_alone(cli, suffix):
+    archived(0, 0.9, file=f"first.{suffix}"), archived(1, 0.9)
+    before = contents()
+    with pytest.raises(OutputError, match=f"is the report of {week(0)}"):
+        archived(2, 0.9, file=f"first.{suffix}")
+    assert contents() == before
+
+
+def test_a_report_named_for_its_date_and_another_teams_are_left_alone(cli):
+    archived(0, 0.9)
+    with pytest.raises(OutputError, match="is the report of"):
+        archived(2, 0.9, file=f"{week(0)}.json", baseline=None)
+    with pytest.raises(OutputError, match="is another review of that date"):
+        archived(0, 0.9, file=f"{week(0)}.json", series="fraud")
+
+
+def test_sites_that_are_built_at_once_all_succeed(cli):
+    for number in range(6):
+        archived(number, FIVE)
+    command = [sys.executable, "-m", "lcreport", "site", "archive", "-o", "site"]
+    builds = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
+    outputs = [build.communicate()[0] for build in builds]
+    assert [build.returncode for build in builds] == [0, 0, 0]
+    assert sum("site: 0 files written" in output for output in outputs) == 2
+
+
+def test_a_damaged_template_cache_does_no_harm(cli):
+    Path("scratch").mkdir()
+    command = [sys.executable, "-m", "lcreport", "build", FIVE]
+    variables = os.environ | {"TMPDIR": str(Path("scratch").absolute())}
+    subprocess.run(command, env=variables, check=True, capture_output=True)
+    page, entries = Path("report.html").read_bytes(), list(Path("scratch").glob("*/lcreport-*"))
+    assert len(entries) > 2
+    for number, entry in enumerate(entries):
+        data = entry.read_bytes()
+        entry.write_bytes(data[:90] if number % 2 else data.replace(b"<t", b"<x"))
+    subprocess.run(command, env=variables, check=True, capture_output=True)
+    assert Path("report.html").read_bytes() == page
+
+
+def test_the_csv_holds_segments_the_date_and_the_id(cli):
+    lines = [
+        f"Churn,auc,{segment},{size},{fold},0.9,{0.8 + fold / 100}"
+        for segment in ("all", "=north")
+        for size in (100, 200)
+        for fold in (1, 2)
+    ]
+    Path("in.csv").write_text(
+        "\n".join(["model,metric,segment,train_size,fold,train_score,val_score", *lines])
+    )
+    report = lcreport.build("in.csv", date=week(0))
+    report.write("data.csv")
+    rows = list(csv.DictReader(Path("data.csv").read_text("utf-8-sig").splitlines()))
+    assert len(rows) == 16
+    assert {(row["date"], row["id"]) for row in rows} == {(week(0), report.id)}
+    assert {row["segment"] for row in rows} == {"", "'=north"}

@@ -300,6 +300,16 @@ def test_a_changed_source_byte(cli, archive):
     assert (result.code, "five-verdicts.csv: does not match" in result.out) == (1, True)
 
 
+def test_sources_are_found_though_their_names_are_stored_without_the_host(cli):
+    for host, level in (("laptop17", 0.8), ("server9", 0.9)):
+        sized(level, name="m").save(f"runs/Oct11_08-44-44_{host}/scores.json")
+    cli("build", "runs", "-o", "r.json")
+    assert "laptop17" not in Path("r.json").read_text()
+    assert "ok           2 original source files" in cli("verify", "r.json", "--sources", "runs").out
+    Path("runs/Oct11_08-44-44_server9/scores.json").write_text("{}")
+    assert cli("verify", "r.json", "--sources", "runs").code == 1
+
+
 def test_a_changed_attached_source(cli, archive):
     def change(pdf):
         pdf.attachments["source-five-verdicts.csv"].obj.EF.F.write(b"other")

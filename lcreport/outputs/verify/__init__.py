@@ -1,6 +1,5 @@
 """Check an archived report from the file alone, and say exactly what was and was not checked."""
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,8 +18,7 @@ def verify(
     if source_folder and not source_folder.is_dir():
         raise InputError(f"{source_folder}: not a folder. Give the folder that holds the original files.")
     try:
-        with warnings.catch_warnings(action="ignore", category=saved.Edited):
-            report = saved.parse(stored, path.name)
+        report = saved.parse(stored, path.name).report
     except saved.Damaged as error:
         return Verification(None, [Check("the stored data", contents.UNCHANGED, [str(error)])])
 

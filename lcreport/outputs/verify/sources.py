@@ -1,11 +1,13 @@
 """Check the original files, in a folder or attached to the PDF, against their recorded hashes."""
 
 import hashlib
+import re
 from collections import defaultdict
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from lcreport.base.english import counted
 from lcreport.core.curves import Source
+from lcreport.core.privacy import without_host
 from lcreport.core.report import StoredReport
 from lcreport.outputs.verify.findings import Check
 from lcreport.store import saved
@@ -20,10 +22,8 @@ def check_originals(report: StoredReport, folder: Path | None) -> Check:
     # Only files found inside the folder are opened, whatever names the report holds.
     by_name = defaultdict(list)
     for path in sorted(folder.rglob("*")):
-        by_name[path.name].append(path)
-    differences = (
-        _difference(source, by_name[PurePosixPath(source.name).name], folder) for source in report.sources
-    )
+        by_name[_parts(path.name)[-1]].append(path)
+    differences = (_difference(source, by_name[_parts(source.name)[-1]], folder) for source in report.sources)
     return Check(subject, ORIGINALS, list(filter(None, differences)))
 
 
@@ -50,15 +50,19 @@ def check_attached(data: bytes, name: str, report: StoredReport) -> list[Check]:
     ]
 
 
+def _parts(name: str) -> tuple[str, ...]:
+    """A name as a report keeps it: without the machine's name, or the number that tells two such names apart."""
+    return tuple(map(without_host, re.sub(r" \(\d+\)$", "", name).split("/")))
+
+
 def _difference(source: Source, namesakes: list[Path], folder: Path) -> str | None:
     """The folder may lie above or below the one that the names are relative to: take the closest matches."""
-    parts = PurePosixPath(source.name).parts
+    parts = _parts(source.name)
 
     def closeness(path: Path) -> tuple[bool, int]:
-        pairs = list(zip(reversed(path.absolute().parts), reversed(parts), strict=False))
-        return path == folder / source.name, next(
-            (at for at, (a, b) in enumerate(pairs) if a != b), len(pairs)
-        )
+        pairs = list(zip(reversed(_parts(path.absolute().as_posix())), reversed(parts), strict=False))
+        is_in_place = _parts(path.relative_to(folder).as_posix()) == parts
+        return is_in_place, next((at for at, (a, b) in enumerate(pairs) if a != b), len(pairs))
 
     files = [path for path in namesakes if path.is_file()]
     closest = max(map(closeness, files), default=None)
