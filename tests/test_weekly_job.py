@@ -63,9 +63,8 @@ def run_job(team, commit):
         if runs and "deploy-pages" in step.get("uses", ""):
             deployed = True
         elif runs and "run" in step and step["name"] != "Install":
-            if subprocess.run(
-                ["bash", "-ec", step["run"]], cwd=runner, env=VARIABLES, check=False
-            ).returncode:
+            done = subprocess.run(["bash", "-ec", step["run"]], cwd=runner, env=VARIABLES, check=False)
+            if done.returncode:
                 failed.append(step["name"])
     commits = git(team.parent / "remote", "log", "--format=%s", "main").count("Add the review")
     return SimpleNamespace(failed=failed, deployed=deployed, commits=commits, folder=runner)

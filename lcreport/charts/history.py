@@ -15,8 +15,9 @@ def history_chart(track: Track) -> Chart:
     scores = track.scores
     extremes = [s.level.value + side * (s.level.noise or 0.0) for s in scores for side in (-1, 1)]
     targets = [score.target for score in scores if score.target is not None]
-    window = Window(extremes, targets, track.latest.tolerance)
+    window = Window(extremes, [], track.latest.tolerance)
     window.open_if_flat()
+    window.take_in(targets, window.span)  # one further out would flatten the line
     as_band = len(scores) > MOST_BARS
     legend = [("val", "Score")]
     if any(score.level.noise for score in scores):
@@ -30,7 +31,8 @@ def history_chart(track: Track) -> Chart:
     x = Scale(days[0] - margin, days[-1] + margin, frame.left + 2 * INSET, frame.right - 2 * INSET)
     plot.scene.stops = xs = [x(day) for day in days]
     ticks = [(place, score.date.isoformat()) for place, score in zip(xs, scores, strict=True)]
-    plot.x_labels([ticks[-1], *ticks], "Review", frame.right)
+    spread = [ticks[round(share * (len(ticks) - 1))] for share in (1, 0, 1 / 3, 2 / 3)]
+    plot.x_labels(spread, "Review", frame.right)
     _targets(plot, xs, scores)
 
     stretches: list[list[tuple[float, Score]]] = []

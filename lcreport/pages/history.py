@@ -60,8 +60,8 @@ def _says(track: Track, digits: Digits, last_review: datetime.date) -> list[Para
         )
     if regression and is_current:
         says.append(Paragraph("Accepted", "", history.regression(regression, digits)))
-    if track.missed:
-        says.append(Paragraph("Gaps", "", history.missed(track.missed)))
+    if track.missed or track.pauses:
+        says.append(Paragraph("Gaps", "", history.gaps(track)))
     if not is_current:
         says.append(
             Paragraph("Ended", "", f"No review after {long_date(track.scores[-1].date)} has this score.")

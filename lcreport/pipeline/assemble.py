@@ -21,7 +21,7 @@ from lcreport.core.curves import fields_of
 from lcreport.core.model import Model, Past, Profile
 from lcreport.core.report import Baseline, StoredReport, Style, Tool
 from lcreport.core.settings import RECORD_SETTINGS, ModelSettings, Settings, shown_setting
-from lcreport.pipeline.baseline import find_baseline
+from lcreport.pipeline.baseline import look_back, sealed_after
 from lcreport.pipeline.gather import Entry, Input, gather
 from lcreport.pipeline.project import FILE_NAME, Project, load_project, project_file
 from lcreport.readers import SourceFile
@@ -53,6 +53,8 @@ def build(inputs: Sequence[Input], given: Settings) -> Built:
         report = _restyled(stored.report, settings)
         if report == stored.report:
             return Built(report, settings, named, json=stored.json)
+        if report.date != stored.report.date:
+            report = replace(report, corrects=())
         return Built(sealed(report), settings, named)
 
     gathered = gather(inputs, project, given)
@@ -61,7 +63,7 @@ def build(inputs: Sequence[Input], given: Settings) -> Built:
         problems = [problem for entry in entries for problem in entry.problems]
         raise InputError("\n".join(problems) or "No curves given.")
     date = settings.date or _default_date()
-    last = find_baseline(Path(settings.baseline), date, settings.series) if settings.baseline else None
+    last, same_date = look_back(settings.baseline, date, settings.series)
     memory = Memory(last[1]) if last else None
     models = _judged(entries, defaults, given, date, memory)
     chosen = settings.given_among(ModelSettings.__struct_fields__)
@@ -79,7 +81,7 @@ def build(inputs: Sequence[Input], given: Settings) -> Built:
     )
     files = tuple(gathered.files.values())
     return Built(
-        report=sealed(_restyled(report, settings)),
+        report=sealed_after(_restyled(report, settings), same_date),
         settings=settings,
         inputs=(*named, *([last[0]] if last else []), *(file.path for file in files if file.path)),
         files=files,

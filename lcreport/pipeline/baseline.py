@@ -42,10 +42,6 @@ def look_back(baseline: str | None, date: datetime.date, series: str | None) -> 
     )
 
 
-def find_baseline(path: Path, date: datetime.date, series: str | None) -> tuple[Path, StoredReport] | None:
-    return look_back(str(path), date, series).last
-
-
 def sealed_after(report: StoredReport, same_date: Review | None) -> StoredReport:
     """Seal a report, naming the archived versions of its review that it corrects.
 

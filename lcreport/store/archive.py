@@ -17,7 +17,7 @@ from lcreport.store import saved
 _RESTORE = "Restore it, or move it out of the archive."
 _CONFLICT = re.compile(rb"^(<{7}|>{7})( |\r?$)", re.MULTILINE)
 _TOOL = re.compile(rb'"tool"\s*:\s*\{[^{}]*"name"\s*:\s*"lcreport"')
-_OPENING = re.compile(rb'\{\s*"format"\s*:\s*\d+\s*,\s*"id"')
+_OPENING = re.compile(rb'\{\s*"format"\s*:\s*\d+\s*,\s*"(id|tool)"')
 
 
 class Heading(msgspec.Struct, frozen=True, kw_only=True):
@@ -63,6 +63,9 @@ def heading_of(path: Path) -> Heading:
         _refuse_other_text(data, path.name)
     try:
         return msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8), type=Heading)
+    except msgspec.ValidationError as error:
+        saved.parse(data, path.name)  # which knows a newer format from damage, and says so
+        raise saved.Damaged(f"{path.name}: the report is damaged: {error}.") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         cause = "holds merge markers" if _CONFLICT.search(data) else f"is not a whole report ({error})"
         raise InputError(f"{path.name}: {cause}. {_RESTORE}") from None

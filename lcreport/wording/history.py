@@ -44,8 +44,15 @@ def regression(found: Regression, digits: Digits) -> str:
     )
 
 
-def missed(dates: Sequence[datetime.date]) -> str:
-    return f"No score on {listed([long_date(date) for date in dates], 4)}."
+def gaps(track: Track) -> str:
+    parts = []
+    if track.missed:
+        parts.append(f"No score on {listed([long_date(date) for date in track.missed], 4)}.")
+    if len(track.pauses) > 2:
+        parts.append(f"The reviews paused {len(track.pauses)} times.")
+    else:
+        parts += [pause(earlier, later) for earlier, later in track.pauses]
+    return " ".join(parts)
 
 
 def pause(earlier: datetime.date, later: datetime.date) -> str:

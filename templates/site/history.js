@@ -21,7 +21,9 @@ addEventListener("DOMContentLoaded", () => {
     slider.addEventListener("pointerdown", (event) => (pointer = event.pointerType));
     slider.addEventListener("click", () => pointer === "mouse" && link.click());
     slider.addEventListener("keydown", (event) => event.key === "Enter" && link.click());
-    // The scan goes back to the latest review when it loses the focus, which would change the link on the way to it.
-    card.addEventListener("blur", (event) => event.target === slider && event.stopPropagation(), true);
+    // The scan goes back to the latest review when it is left, which would change the link on the way to it.
+    for (const type of ["blur", "pointerleave"]) {
+      card.addEventListener(type, (event) => event.target === slider && event.stopPropagation(), true);
+    }
   }
 });

@@ -15,12 +15,12 @@ from lcreport.outputs.files import safe_name
 
 @pytest.fixture
 def weeks(cli):
-    for week in range(3):
+    for day in range(3):
         curves = [
-            sized(0.8 + week / 50, name=name, target=0.83) for name in ("Ridge", "ridge", *AWKWARD_NAMES)
+            sized(0.8 + day / 50, name=name, target=0.83) for name in ("Ridge", "ridge", *AWKWARD_NAMES)
         ]
-        report = lcreport.build(curves + every_kind() * (week == 0), date=f"2027-01-0{week + 1}")
-        report.write(f"saved/{week}.json")
+        report = lcreport.build(curves + every_kind() * (day == 0), date=f"2027-01-0{day + 1}")
+        report.write(f"saved/{day}.json")
     lcreport.build(sized(name="Ridge"), date="2026-12-01").write("saved/first.pdf", "saved/first.json")
     assert cli("site", "saved", "-o", "site").code == 0
 

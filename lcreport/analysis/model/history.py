@@ -33,6 +33,7 @@ class Track(NamedTuple):
     latest: Reading
     scores: list[Score]
     missed: list[datetime.date]  # reviews between the first score and the last that gave none
+    pauses: list[tuple[datetime.date, datetime.date]]  # the reviews on either side of one that was left out
 
 
 class Fall(NamedTuple):
@@ -121,4 +122,6 @@ def _track(curves: Sequence[tuple[datetime.date, Reading | None]], paused: set[d
             latest = curve
         previous = curve
     missed = [date for date, curve in curves if curve is None and scores[0].date < date < scores[-1].date]
-    return Track(latest, scores, missed)
+    left_out = [(one.date, other.date) for one, other in pairwise(scores) if other.date in paused]
+    left_out = [(start, end) for start, end in left_out if not any(start < date < end for date in missed)]
+    return Track(latest, scores, missed, left_out)

@@ -105,5 +105,5 @@ def _section(series: Series, theme: Theme, *, is_alone: bool) -> str:
 
 
 def _in_natural_order(name: str) -> str:
-    """ "Model 2" comes before "model 10"."""
+    """The order in which Model 2 comes before model 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())

@@ -42,7 +42,9 @@ def _forward(title: str, folder: str) -> Signpost:
 
 def _link(edition: Edition) -> tuple[str, str]:
     report = edition.report
-    text = ", ".join(filter(None, (report.series, report.title, long_date(report.date))))
+    text = f"{report.title}, {long_date(report.date)}"
+    if report.series:
+        text = f"{report.series}: {text}"
     return f"{text} (report {report.id[:8]})" if edition.standing == "unsettled" else text, edition.home
 
 
