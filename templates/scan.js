@@ -9,11 +9,14 @@
 
   for (const svg of document.querySelectorAll("svg[data-stops]")) {
     const card = svg.closest(".card");
-    const [head, ...rows] = card.querySelector("details table").rows;
+    const table = card.querySelector("details table");
+    if (!table) continue;
+    const [head, ...rows] = table.rows;
     const stops = svg.dataset.stops.split(" ").map(Number);
     const [left, top, right, bottom] = svg.dataset.frame.split(" ").map(Number);
     const last = stops.length - 1;
-    const page = Math.max(2, Math.round(stops.length / 4));
+    const rest = rows.findLastIndex((row) => !row.matches(".ahead"));  // the last point that was measured
+    const page = Math.max(2, Math.round((rest + 1) / 4));
     const draw = (name, attributes) => add(svg, document.createElementNS(svg.namespaceURI, name), attributes);
     const cursor = draw("path", { class: "cursor" });
     const slider = draw("rect", {
@@ -22,16 +25,19 @@
       "aria-label": `Scan ${card.querySelector("h3").textContent}`,
     });
     const readout = add(svg.parentNode, document.createElement("p"), { class: "readout", "aria-hidden": "true" });
+    svg.after(readout);
     const titles = cells(head);
-    const spoken = () => cells(rows[current]).map((text, column) => `${titles[column]} ${text}`).join(", ");
+    const title = (column) => (current > rest ? titles[column].replace(" ± SD", " (90% range)") : titles[column]);
+    const spoken = () => cells(rows[current]).map((text, column) => text !== "–" && `${title(column)} ${text}`).filter(Boolean).join(", ");
     let current;
 
     const show = (index, silently) => {
       current = Math.min(Math.max(index, 0), last);
       readout.replaceChildren();
       cells(rows[current]).forEach((text, column) => {
+        if (current > rest && text === "–") return;
         const figure = add(readout, document.createElement("span"), {});
-        add(figure, document.createElement("small"), {}).textContent = titles[column];
+        add(figure, document.createElement("small"), {}).textContent = title(column);
         figure.append(text);
       });
       cursor.setAttribute("d", `M${stops[current]} ${top}V${bottom}`);
@@ -57,9 +63,9 @@
       });
     }
     slider.addEventListener("pointerleave", (event) => {
-      if (event.pointerType === "mouse" && document.activeElement !== slider) show(last);
+      if (event.pointerType === "mouse" && document.activeElement !== slider) show(rest);
     });
-    slider.addEventListener("blur", () => show(last));
-    show(last);
+    slider.addEventListener("blur", () => show(rest));
+    show(rest);
   }
 })();

@@ -39,12 +39,13 @@ def size_chart(curve: SizeReading, band: str, before: Sequence[Mark] = ()) -> Ch
     title, write = size_axis(curve)
     reach = min([sizes[0], *(mark.x for mark in before[:1])]), sizes[-1]
     x = plot.x_axis(reach, title, write, log=is_geometric(sizes) and reach[0] > 0, right=right)
-    plot.scene.stops = xs = [x(size) for size in sizes]
+    xs = [x(size) for size in sizes]
+    plot.scene.stops = list(xs)
     plot.line("before", [(x(mark.x), plot.y(mark.y)) for mark in before if mark.x <= sizes[-1]])
     sides.draw(plot, xs)
-    plot.target(curve)
     if estimates:
         _forecast(plot, curve, estimates, xs[-1], right)
+    plot.target(curve)
     _bracket(plot, curve, xs[-1])
     return plot.chart()
 
@@ -57,7 +58,8 @@ def _forecast(
     scene.line("zone", *Box(edge, frame.top, frame.right, frame.bottom).corners())
     x = Scale(last.x, estimates[-1].x, start + INSET, frame.right - 13, log=True)
     places = [(x(estimate.x), plot.y(estimate.value)) for estimate in estimates]
-    plot.line("forecast", [(start, plot.y(last.val.mean)), *places], obstacle=False)
+    plot.line("forecast", [(start, plot.y(last.val.mean)), *places])
+    scene.stops = [*scene.stops, *(centre for centre, _ in places)]
     free_from = max(label.box.right for label in scene.labels if label.y == frame.bottom + TICK_DROP)
     for estimate, (centre, y) in zip(estimates, places, strict=True):
         plot.bar("val-bar", centre, plot.y(estimate.low), plot.y(estimate.high))

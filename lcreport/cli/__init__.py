@@ -1,5 +1,6 @@
 """The command line. Exit 0: done. 1: a gate or a verification failed. 2: wrong usage, or an input or output failed."""
 
+import codecs
 import gc
 import io
 import os
@@ -7,15 +8,34 @@ import sys
 import warnings
 
 FAILED, FAULT, INTERRUPTED = 1, 2, 130
+_PLAIN_SIGNS = {
+    "−": "-",
+    "–": "-",
+    "≥": ">=",
+    "≤": "<=",
+    "±": "+/-",
+    "×": "x",
+    "…": "...",
+    "²": "2",
+    "ρ": "rho",
+}
+_PLAIN_SIGNS |= {"“": '"', "”": '"', "’": "'", "·": "-"}
+
+
+def _plain_signs(error: UnicodeError) -> tuple[str, int]:
+    """On a console that lacks a sign, such as Windows-1252 the minus, write what a typewriter would."""
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(_PLAIN_SIGNS.get(sign, "?") for sign in error.object[error.start : error.end]), error.end
 
 
 def main() -> None:
     # Our matrices are tiny: BLAS threads only cost start-up time. And a short run gains nothing from collection.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
+    codecs.register_error("lcreport.plain", _plain_signs)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(errors="lcreport.plain")
     try:
         code = run(sys.argv[1:])
     except KeyboardInterrupt:

@@ -55,9 +55,8 @@ def build(inputs: tuple[Path, ...], outputs: tuple[Path, ...], verbose: bool, **
     # A project's gate is for `check`: the report must still be built in a bad week.
     failures = _gate(built, built.settings.fail_on) if options["fail_on"] else None
     _write(built, outputs, failures)
-    say(f"{overview_text(built.report, SUMMARY_ROWS)}\n\nWrote {one_line(', '.join(map(str, outputs)))}")
-    if failures is not None:
-        _say_gate(failures)
+    say(overview_text(built.report, failures, SUMMARY_ROWS))
+    say(f"\nWrote {one_line(', '.join(map(str, outputs)))}")
     return _exit_code(built, failures)
 
 
@@ -76,7 +75,7 @@ def check(
     """
     from lcreport.analysis.model.gate import DEFAULT_GATE
     from lcreport.outputs.markdown import markdown_of
-    from lcreport.outputs.terminal import overview_text, readings_text
+    from lcreport.outputs.terminal import gate_result, overview_text, readings_text
 
     built = _build(inputs, outputs, verbose, options)
     failures = _gate(built, built.settings.fail_on or DEFAULT_GATE)
@@ -84,9 +83,9 @@ def check(
     if markdown:
         say(markdown_of(built.report, failures).rstrip())
     else:
-        say(readings_text(built.report, min(shutil.get_terminal_size().columns, 110)))
-        say(f"\n{overview_text(built.report)}")
-        _say_gate(failures)
+        say(overview_text(built.report, failures))
+        say("\n" + readings_text(built.report, min(shutil.get_terminal_size().columns, 110)))
+        say("\n" + gate_result(failures))
     return _exit_code(built, failures)
 
 
@@ -128,18 +127,6 @@ def _gate(built: "Built", fail_on: tuple[Gate, ...]) -> list[str]:
         for model in built.report.models
         if model.problems
     ]
-
-
-def _say_gate(failures: list[str]) -> None:
-    say(
-        "\n".join(
-            [
-                "",
-                *(f"FAIL  {one_line(text)}" for text in failures),
-                f"The check {'failed' if failures else 'passed'}.",
-            ]
-        )
-    )
 
 
 def _exit_code(built: "Built", failures: list[str] | None) -> int:

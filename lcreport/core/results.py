@@ -122,7 +122,7 @@ class Before(Struct, frozen=True, kw_only=True):
     segment: str | None = None
     parameter: str = ""
     source: str | None = None  # tells apart two curves of one subject in one model
-    higher_is_better: bool | None
+    higher_is_better: bool | None  # null where it was only guessed
     percent: bool
     level: Level
     target: float | None

@@ -17,7 +17,8 @@ _ENTITIES = str.maketrans(
 
 def markdown_of(report: StoredReport, failures: Sequence[str] | None = None) -> str:
     byline = " · ".join(filter(None, (long_date(report.date), report.owner)))
-    blocks = [f"# {escaped(report.title)}", escaped(byline), f"**{overview.headline(report)}**"]
+    blocks = [f"# {escaped(report.title)}", escaped(byline), f"**{escaped(overview.headline(report))}**"]
+    blocks.append(overview.standing(report))
     if since := overview.since(report):
         blocks.append(escaped(since))
     if failures is not None:

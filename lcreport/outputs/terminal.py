@@ -9,28 +9,31 @@ from lcreport.core.report import StoredReport
 from lcreport.pages import summary
 from lcreport.wording import gate, overview
 from lcreport.wording.numbers import long_date
-from lcreport.wording.text import one_line, shortened
+from lcreport.wording.text import one_line, shortened, shortened_apart
 
 CELL_WIDTH = 32
 
 
-def overview_text(report: StoredReport, most: int | None = None) -> str:
-    rows = summary.rows(report, most)
-    columns = [
-        [title, *(_brief(title, cell) for cell in cells)] for title, cells in summary.columns(rows).items()
+def overview_text(
+    report: StoredReport, failures: Sequence[str] | None = None, most: int | None = None
+) -> str:
+    """The summary and, where a gate was run, its result come first."""
+    lines = [
+        f"{report.title}, {long_date(report.date)}",
+        overview.headline(report),
+        overview.standing(report),
+        overview.since(report),
     ]
-    widths = [max(map(_width, column)) for column in columns]
-    table = [
-        "  ".join(
-            text + " " * (width - _width(text)) for text, width in zip(line, widths, strict=True)
-        ).rstrip()
-        for line in zip(*columns, strict=True)
-    ]
-    if more := len(report.models) - len(rows):
-        table.append(f"… and {counted(more, 'less urgent model')}")
-    waivers = [f"Waiver  {one_line(text)}" for text in gate.waivers(report)]
-    lines = [f"{report.title}, {long_date(report.date)}", overview.headline(report), overview.since(report)]
-    return "\n".join([*(one_line(line) for line in lines if line), "", *table, *waivers])
+    blocks = ["\n".join(one_line(line) for line in lines if line)]
+    if failures is not None:
+        blocks.append("\n".join([gate_result(failures), *(f"FAIL  {one_line(text)}" for text in failures)]))
+    if waivers := gate.waivers(report):
+        blocks.append("\n".join(f"Waiver  {one_line(text)}" for text in waivers))
+    return "\n\n".join([*blocks, _table(report, most)])
+
+
+def gate_result(failures: Sequence[str]) -> str:
+    return "The check failed." if failures else "The check passed."
 
 
 def readings_text(report: StoredReport, width: int) -> str:
@@ -39,25 +42,42 @@ def readings_text(report: StoredReport, width: int) -> str:
 
     blocks = []
     for card in all_cards(report):
-        says: Sequence[str] = [f"{say.label}: {say.headline} {say.text}" for say in card.says]
-        says = [*says, *(f"Note: {note.text}" for note in card.notes)]
+        says = [f"{say.label}: {say.headline} {say.text}" for say in (card.lead, *card.says) if say]
+        says += [f"Note: {note.text}" for note in card.notes]
         wrapped = [
             textwrap.fill(one_line(text), width, initial_indent="  ", subsequent_indent="    ")
             for text in says
         ]
-        blocks.append(
-            "\n".join([one_line(f"{', '.join(filter(None, (card.name, card.kind)))}: {card.chip}"), *wrapped])
-        )
+        title = ", ".join(filter(None, (card.name, card.kind, card.metric)))
+        blocks.append("\n".join([one_line(f"{title}: {card.chip}"), *wrapped]))
     return "\n\n".join(blocks)
 
 
-def _brief(title: str, cell: summary.Cell) -> str:
-    text = cell.text
+def _table(report: StoredReport, most: int | None) -> str:
+    rows = summary.rows(report, most)
+    columns = [[title, *_brief(title, cells)] for title, cells in summary.columns(rows).items()]
+    widths = [max(map(_width, column)) for column in columns]
+    lines = [
+        "  ".join(
+            text + " " * (width - _width(text)) for text, width in zip(line, widths, strict=True)
+        ).rstrip()
+        for line in zip(*columns, strict=True)
+    ]
+    if more := len(report.models) - len(rows):
+        lines.append(f"… and {counted(more, 'less urgent model')}")
+    return "\n".join(lines)
+
+
+def _brief(title: str, cells: Sequence[summary.Cell]) -> list[str]:
     if title in ("Validation", "Target"):
-        text = f"{text} {cell.detail}"
-    elif title == "Verdict" and cell.detail.startswith("tentative"):
-        return shortened(one_line(text), CELL_WIDTH) + " (tentative)"
-    return shortened(one_line(text), 2 * CELL_WIDTH if title == "Validation" else CELL_WIDTH)
+        texts = [one_line(f"{cell.text} {cell.detail}") for cell in cells]
+        # These signs grow where a console lacks them, which would break the columns.
+        return [shortened(text.replace("≥", ">=").replace("≤", "<="), 2 * CELL_WIDTH) for text in texts]
+    texts = shortened_apart([one_line(cell.text) for cell in cells], CELL_WIDTH)
+    return [
+        f"{text} (tentative)" if cell.detail.startswith("tentative") else text
+        for text, cell in zip(texts, cells, strict=True)
+    ]
 
 
 def _width(text: str) -> int:

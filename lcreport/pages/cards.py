@@ -1,7 +1,9 @@
 """A model's cards, or the one card of a model that has no curve."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
@@ -16,10 +18,11 @@ from lcreport.core.model import Model
 from lcreport.core.report import StoredReport
 from lcreport.core.results import NextStep
 from lcreport.pages.bodies.parts import Body, CardCurves, Panel, Paragraph
+from lcreport.pages.downloads import Download
 from lcreport.pages.kinds import PRESENTERS, explain_step
 from lcreport.pages.tables import DataTable
 from lcreport.wording import changes, labels
-from lcreport.wording.evidence import ReadBox, against_target, direction
+from lcreport.wording.evidence import ReadBox, direction, score
 from lcreport.wording.numbers import digits_of
 from lcreport.wording.text import as_sentence, sentences
 
@@ -28,16 +31,23 @@ class Card(Struct, frozen=True, kw_only=True):
     id: str
     name: str
     kind: str = ""
+    metric: str = ""  # only where the model has several cards of this kind
     state: Literal["ready", "empty", "error", "pending"] = "ready"
     chip: str = ""
     alert: bool = False
     facts: Sequence[str] = ()
+    lead: Paragraph | None = None  # the decision and its reason, which a reader may stop at
     scene: Scene | None = None
     alt: str = ""
     panels: Sequence[Panel] = ()
     table: DataTable | None = None
     says: Sequence[Paragraph] = ()
     notes: Sequence[Note] = ()
+    numbers: Callable[[], Download] | None = None  # only a web page asks for them
+
+    @property
+    def file_name(self) -> str:
+        return "-".join(re.findall(r"\w+", f"{self.name[:60]} {self.kind} {self.id}")).lower()
 
 
 def model_cards(report: StoredReport, index: int, *, printed: bool = False) -> list[Card]:
@@ -77,27 +87,25 @@ def _curve_card(report: StoredReport, index: int, group: Sequence[int], printed:
         body = PRESENTERS[curve.kind].body(
             CardCurves(model, curve, others, report.style.band, before, printed)
         )
-    says = [Paragraph("Reading", *body.read), *body.paragraphs]
-    for member in curves:
-        is_news = has_dropped(member) or has_leapt(member)
-        # Of the other curves on the card, only the one that the first page names is put into words.
-        is_named = member is model.curve_at(model.change_curve) or member is model.curve_at(model.decisive)
-        if member.change and (member is curve or (is_news and is_named)):
-            digits = body.digits if member is curve else digits_of(member)
-            text = changes.since_last_review(
-                member, member.change, report.style.labels, digits, named=member is not curve
-            )
-            says.append(Paragraph("Change", *text, alert=is_news and not model.reference))
-    if model.versus and (model.versus.curve in group or (model.versus.curve is None and speaks_for_model)):
-        says.append(Paragraph("Rival", *changes.against_rival(model, model.versus)))
+    reading = Paragraph("Reading", *body.read)
+    # The first card bears out every figure of the model's row on the first page.
+    named = (model.decisive, model.lead, model.target_curve, model.change_curve) if speaks_for_model else ()
+    others = [model.curves[at] for at in dict.fromkeys(named) if at is not None and at != group[0]]
+    says = [
+        *([reading] if speaks_for_model else []),
+        *(_score(member, is_named=member is not curve, beside=curve) for member in (curve, *others)),
+        *body.paragraphs,
+        *_changes(report, model, curve, others),
+    ]
     if speaks_for_model:
-        says += _for_the_model(model, curve, body)
+        says += [*_rival(model), *_review(model)]
     chip = labels.STATES["empty"] if body.scene is None else labels.hedged_verdict(curve, report.style.labels)
     kind = labels.KINDS[curve.kind]
     return Card(
         id=f"m{index}" if speaks_for_model else f"m{index}-{group[0]}",
         name=model.name,
         kind=kind,
+        metric=changes.subject_name(curve) if _has_siblings(model, group) else "",
         state="empty" if body.scene is None else "ready",
         chip=chip,
         alert=speaks_for_model
@@ -105,34 +113,65 @@ def _curve_card(report: StoredReport, index: int, group: Sequence[int], printed:
         and needs_action(model)
         and model.next_step is not NextStep.NONE,
         facts=[*(_profile(model) if speaks_for_model else []), *body.facts, *_procedure(curve)],
+        lead=_next_step(model) if speaks_for_model else reading,
         scene=body.scene,
-        alt=f"{model.name}, {kind} of {curve.metric}. {chip}. {sentences(*body.read)}",
+        alt=sentences(
+            f"{model.name}, {kind} of {curve.metric}. {chip}.",
+            *body.read,
+            "Score:",
+            score(curve, digits_of(curve)),
+        ),
         panels=body.panels,
         table=body.table,
         says=says,
         notes=list(dict.fromkeys(note for member in curves for note in member.notes)),
+        numbers=partial(PRESENTERS[curve.kind].numbers, curves) if body.scene else None,
     )
 
 
-def _for_the_model(model: Model, curve: Reading, body: Body) -> list[Paragraph]:
-    decisive = model.curve_at(model.decisive)
-    digits = body.digits if decisive is None or decisive is curve else digits_of(decisive)
-    step = Paragraph(
-        "Next step",
-        as_sentence(labels.step_label(model)),
-        explain_step(model, digits).full,
-        needs_action(model),
-    )
-    return [step, *_review(model)]
+def _has_siblings(model: Model, group: Sequence[int]) -> bool:
+    kind = model.curves[group[0]].kind
+    return any(curve.kind == kind and position not in group for position, curve in enumerate(model.curves))
+
+
+def _next_step(model: Model) -> Paragraph:
+    step = explain_step(model, digits_of(model.curves[model.decisive or 0]))
+    return Paragraph("Next step", as_sentence(labels.step_label(model)), step.full, needs_action(model))
+
+
+def _score(curve: Reading, *, is_named: bool, beside: Reading) -> Paragraph:
+    text = score(curve, digits_of(curve))
+    if is_named:
+        where = f" in its {labels.KINDS[curve.kind]}" if curve.kind != beside.kind else ""
+        text = f"{changes.subject_name(curve)}{where}: {text}"
+    return Paragraph("Score", "", text)
+
+
+def _changes(
+    report: StoredReport, model: Model, main: Reading, others: Sequence[Reading]
+) -> Iterator[Paragraph]:
+    """The main curve's change, and that of another where the first page speaks of it."""
+    for curve in (main, *others):
+        is_news = has_dropped(curve) or has_leapt(curve)
+        is_shown = (
+            curve is model.curve_at(model.change_curve) and curve.change and curve.change.status != "same"
+        )
+        if curve.change and (curve is main or is_news or is_shown):
+            words = changes.since_last_review(
+                curve, curve.change, report.style.labels, digits_of(curve), named=curve is not main
+            )
+            yield Paragraph("Change", *words, alert=is_news and not model.reference)
+
+
+def _rival(model: Model) -> list[Paragraph]:
+    return [Paragraph("Rival", *changes.against_rival(model, model.versus))] if model.versus else []
 
 
 def _empty_body(curve: Reading) -> Body:
-    digits = digits_of(curve)
-    text = "There is no score so far."
-    if curve.level:
-        text = f"One point has been measured so far, at {digits(curve.level.value)}."
-    read = ReadBox("A curve takes two points or more.", sentences(text, against_target(curve, digits, "it")))
-    return Body(None, digits, [direction(curve)], read, None)
+    text = "One point has been measured so far." if curve.level else ""
+    return Body(
+        None, digits_of(curve), [direction(curve)], ReadBox("A curve takes two points or more.", text), None
+    )
 
 
 def _absent_card(model: Model, card_id: str) -> Card:

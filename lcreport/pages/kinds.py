@@ -1,6 +1,6 @@
 """How each kind of curve is shown. The pages go through this table."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
 from lcreport.core.kinds import Reading
@@ -8,6 +8,7 @@ from lcreport.core.model import Model
 from lcreport.pages.bodies.folds import parameter_body, size_body
 from lcreport.pages.bodies.parts import Body, CardCurves
 from lcreport.pages.bodies.training import run_body
+from lcreport.pages.downloads import Download, fold_numbers, run_numbers
 from lcreport.wording.next_step import Step, model_step
 from lcreport.wording.numbers import Digits
 from lcreport.wording.parameter import parameter_step
@@ -28,12 +29,13 @@ class Presenter(NamedTuple):
 
     body: Callable[[CardCurves[Any]], Body]
     step: Callable[[Model, Any, Digits], Step]
+    numbers: Callable[[Sequence[Any]], Download] = fold_numbers  # of a card's curves, its main one first
     card_key: Callable[[Reading], Hashable] = _by_metric  # curves of one kind that agree in this share a card
 
 
 PRESENTERS = {
     "size": Presenter(size_body, size_step),
-    "iteration": Presenter(run_body, run_step, _by_run),
+    "iteration": Presenter(run_body, run_step, run_numbers, _by_run),
     "parameter": Presenter(parameter_body, parameter_step),
 }
 

@@ -14,7 +14,7 @@ from lcreport.pages.tables import BRIEF_ROWS
 from lcreport.pages.theme import Theme
 from lcreport.wording import gate, overview
 from lcreport.wording.numbers import long_date
-from lcreport.wording.text import one_line, shortened
+from lcreport.wording.text import one_line, shortened, shortened_apart
 
 
 def review_page(
@@ -43,6 +43,8 @@ def review_page(
 def first_page(report: StoredReport, *, printed: bool = False) -> dict[str, Any]:
     return {
         "headline": overview.headline(report),
+        "standing": overview.standing(report),
+        "short_names": shortened_apart([one_line(model.name) for model in report.models], 60),
         "since": overview.since(report),
         "rows": summary.rows(report),
         "absences": summary.absences(report),

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from lcreport.analysis.model.judge import shortfall
 from lcreport.analysis.model.triage import by_urgency, is_worse, needs_decision
 from lcreport.core.model import Model
 from lcreport.core.report import StoredReport
+from lcreport.core.results import NextStep
 from lcreport.pages.kinds import explain_step
 from lcreport.wording import changes, labels
 from lcreport.wording.evidence import with_noise
@@ -18,6 +20,7 @@ class Cell(Struct, frozen=True):
     text: str = ""
     detail: str = ""
     alert: bool = False
+    order: tuple[str, float] | None = None  # for sorting: its group, and its raw value within that
 
 
 class Row(Struct, frozen=True):
@@ -30,6 +33,7 @@ class Row(Struct, frozen=True):
     step: Cell = Cell()
     decision: str | None = None
     rival: str | None = None
+    flags: Sequence[str] = ()  # what the summary can be narrowed to
 
 
 def rows(report: StoredReport, most: int | None = None) -> list[Row]:
@@ -61,17 +65,27 @@ def row(report: StoredReport, index: int) -> Row:
 
     score = with_noise(lead.level, digits_of(lead)) if lead.level else "–"
     metric = changes.subject_name(lead) + (", training only" if lead.basis == "training" else "")
+    undecided = needs_decision(model, report.date)
+    flags = {"decision": undecided, "missed": model.target_status == "missed", "worse": is_worse(model)}
     step = explain_step(model, digits_of(model.curves[model.decisive]))
     return Row(
         index,
         name,
-        validation=Cell(score, metric),
+        validation=Cell(
+            score, metric, order=(lead.metric, -lead.sign * lead.level.value) if lead.level else None
+        ),
         target=_target(model),
         change=_change(report, model),
         verdict=_verdict(report, model, model.decisive),
-        step=Cell(labels.step_label(model), step.brief, needs_decision(model, report.date)),
+        step=Cell(
+            labels.step_label(model),
+            step.brief,
+            undecided,
+            ("", list(NextStep).index(model.next_step or NextStep.NONE)),
+        ),
         decision=model.decision,
         rival=changes.rival_label(model.versus) if model.versus else None,
+        flags=[flag for flag, holds in flags.items() if holds],
     )
 
 
@@ -99,8 +113,8 @@ def _target(model: Model) -> Cell:
     if model.target_curve != model.lead:
         goal = f"{changes.subject_name(curve)} {goal}"
     if curve.target_status == "met" and count > 1:
-        goal += f" and {count - 1} more"
-    return Cell(status, goal, curve.target_status == "missed")
+        goal += ", and the rest"
+    return Cell(status, goal, curve.target_status == "missed", ("", -shortfall(curve)))
 
 
 def _verdict(report: StoredReport, model: Model, position: int) -> Cell:
@@ -129,4 +143,7 @@ def _change(report: StoredReport, model: Model) -> Cell:
         details.append(f"was {changes.subject_name(before)}")
     elif before and curve.change.value is not None:
         details += changes.other_changes(before, curve, report.style.labels, digits)
-    return Cell(changes.signed_change(curve, digits), capitalised("; ".join(details)), is_worse(model))
+    gain = curve.sign * ((curve.regression or curve.change).value or 0.0) / curve.tolerance
+    return Cell(
+        changes.signed_change(curve, digits), capitalised("; ".join(details)), is_worse(model), ("", gain)
+    )

@@ -51,30 +51,28 @@ def since_last_review(
         headline += " (tentative)"
     headline += f" in {subject_name(curve)}." if named else "."
     if before is None:
-        return headline, "No earlier review has this score."
+        return headline, ""
     if change.value is None:
         return headline, _why_incomparable(before, curve)
-    tested = [tolerance(curve)]
-    if change.noise is not None:
-        tested.insert(0, f"noise {digits.noise(change.noise)}" + (" fold by fold" if change.paired else ""))
-    moved = (
-        f"From {digits(before.level.value)} on {long_date(before.date)}, a change of "
-        f"{digits.signed(change.value)} ({', '.join(tested)})."
-    )
-    regression = curve.regression
+    tested = tolerance(curve)
+    if change.noise is not None and change.noise >= curve.tolerance:
+        tested = f"noise {digits.noise(change.noise)}"
+    then, regression = f"{digits(before.level.value)} on {long_date(before.date)}", curve.regression
+    is_accepted = change.status == "worse" and change.sets_level and curve.counts
+    others = other_changes(before, curve, labels, digits)
     return headline, sentences(
-        moved,
+        f"{digits.signed(change.value)} from {then} ({tested})."
+        if digits.shows(change.value)
+        else f"{then}.",
         below_accepted(regression, digits) if regression and regression.accepted_on != before.date else None,
-        "The team has accepted this level."
-        if change.status == "worse" and change.sets_level and curve.counts
-        else None,
-        *(capitalised(text) + "." for text in other_changes(before, curve, labels, digits)),
+        "The team has accepted this level." if is_accepted else None,
+        capitalised("; ".join(others)) + "." if others else None,
     )
 
 
 def below_accepted(regression: Regression, digits: Digits) -> str:
     return (
-        f"It is {digits(abs(regression.value))} worse than the {digits(regression.accepted)} of "
+        f"In all, {digits.signed(regression.value)} from the {digits(regression.accepted)} of "
         f"{long_date(regression.accepted_on)}, first flagged on {long_date(regression.since)}."
     )
 
@@ -107,9 +105,7 @@ def against_rival(model: Model, versus: Versus) -> tuple[str, str]:
         return rival_label(versus) + ".", "They have no sound score in one metric and one kind of curve."
     digits = digits_of(curve)
     noise = "" if versus.noise is None else f" (noise {digits.noise(versus.noise)})"
-    return rival_label(
-        versus
-    ) + ".", f"The difference in {subject_name(curve)} is {digits.signed(versus.value)}{noise}."
+    return rival_label(versus) + ".", f"{digits.signed(versus.value)} in {subject_name(curve)}{noise}."
 
 
 def _why_incomparable(before: Before, curve: Reading) -> str:

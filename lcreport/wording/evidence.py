@@ -58,7 +58,7 @@ def against_noise(measure: Measure, tolerance: float, digits: Digits) -> str:
     clears = beyond(abs(measure.value), noise_of(measure, tolerance))
     if measure.noise is None:
         return f"{'beyond' if clears else 'within'} the tolerance"
-    return f"{'beyond' if clears else 'inside'} its noise ({digits.noise(measure.noise)})"
+    return f"{'beyond' if clears else 'inside'} noise ({digits.noise(measure.noise)})"
 
 
 def moved(value: float, digits: Digits, better: str = "improved", worse: str = "worsened") -> str:
@@ -82,6 +82,24 @@ def against_target(reading: Reading, digits: Digits, subject: str) -> str | None
         return f"{start} has not reached the {target} yet."
     margin = digits(abs(level.value - reading.target))
     return f"{start} {'meets' if status == 'met' else 'misses'} the {target} by {margin}."
+
+
+def score(reading: Reading, digits: Digits) -> str:
+    """The level with its noise, and how it stands against the target."""
+    level, status = reading.level, reading.target_status
+    if level is None:
+        return "None so far."
+    text = with_noise(level, digits) + (" noise" if digits.shows(level.noise or 0.0) else "")
+    if reading.basis == "training":
+        text += ", on the training data"
+    if reading.target is None:
+        return text + "."
+    target = target_name(reading, digits)
+    if status in ("met", "missed"):
+        return f"{text}; {'meets' if status == 'met' else 'misses'} the {target}."
+    if status is None:
+        return f"{text}; nothing tests the {target}."
+    return f"{text}; {'not yet at' if status == 'open' else 'too close to call against'} the {target}."
 
 
 def folds_text(counts: set[int]) -> str:

@@ -8,10 +8,11 @@ from lcreport.base.english import counted, listed
 from lcreport.core.readings import HYPOTHESIS_BEYOND, MAX_HORIZON, MIN_FORECAST_SIZES, Forecast, SizeReading
 from lcreport.core.results import Estimate
 from lcreport.core.settings import Rules
-from lcreport.wording.evidence import amount, moved
+from lcreport.wording.evidence import amount
 from lcreport.wording.numbers import Digits, about, brief, whole
 from lcreport.wording.text import capitalised, sentences
 
+SLOW_FIT = 120  # seconds; a quicker fit bears on no decision
 _ADVICE = {"helps": "{} helps.", "little": "{} buys little.", "unclear": "it is unclear whether {} pays."}
 
 
@@ -36,23 +37,19 @@ def growth(curve: SizeReading) -> Growth:
     return _GROWTH[curve.x_name]
 
 
-def paragraph(curve: SizeReading, rules: Rules, digits: Digits) -> tuple[str, str]:
-    """A headline and its figures."""
+def paragraph(curve: SizeReading, rules: Rules, digits: Digits, *, with_rows: bool) -> tuple[str, str]:
+    """A headline and its figures. The rows to the target are left out where the next step already gives them."""
     forecast = curve.forecast
     if forecast is None:
         return "", f"None: it needs {MIN_FORECAST_SIZES} sizes, and this curve has {len(curve.points)}."
     largest = curve.points[-1].x
-    shown = [e for e in forecast.at if e.x == largest * ADVICE_HORIZON or e.x in rules.forecast_at]
-    refused = [size for size in rules.forecast_at if size not in {estimate.x for estimate in forecast.at}]
+    shown = [e for e in forecast.at if e.x in (2 * largest, ADVICE_HORIZON * largest, *rules.forecast_at)]
+    refused = [whole(size) for size in rules.forecast_at if size not in {e.x for e in forecast.at}]
     return capitalised(_ADVICE[forecast.more_data].format(growth(curve).more)), sentences(
-        *(_estimate(curve, forecast, estimate, digits) for estimate in shown),
-        f"No forecast at {listed([whole(size) for size in refused])}: forecasts run from the largest size to "
-        f"{MAX_HORIZON}× that."
-        if refused
-        else None,
-        _rows_to_target(curve, forecast, rules),
+        capitalised("; ".join(_estimate(curve, estimate, digits) for estimate in shown)) + ".",
+        f"No forecast at {listed(refused)}: they reach {MAX_HORIZON}× the largest size." if refused else None,
+        _rows_to_target(curve, forecast, rules) if with_rows else None,
         _training_time(curve, forecast),
-        _power_law(forecast, rules, digits),
     )
 
 
@@ -69,14 +66,14 @@ def rough_amount(curve: SizeReading, size: float) -> str:
 
 
 def rows_needed(curve: SizeReading, forecast: Forecast) -> str | None:
-    """Such as 'about 9,000 rows (5,000 to 30,000)'."""
+    """Such as 'about 9,000 rows (5,000 to 30,000)'. Without an upper end, the middle figure is mostly chance."""
     rows = forecast.rows_to_target
     if rows.value is None:
         return None
-    high = (
-        _rough(curve, rows.high) if rows.high else f"over {_rough(curve, MAX_HORIZON * curve.points[-1].x)}"
-    )
-    return f"about {rough_amount(curve, rows.value)} ({_rough(curve, rows.low or rows.value)} to {high})"
+    least = rows.low or rows.value
+    if rows.high is None:
+        return f"at least {rough_amount(curve, least)}"
+    return f"about {rough_amount(curve, rows.value)} ({_rough(curve, least)} to {_rough(curve, rows.high)})"
 
 
 def is_hypothesis(curve: SizeReading, size: float) -> bool:
@@ -96,16 +93,15 @@ def _rough(curve: SizeReading, size: float) -> str:
     return about(size) if float(f"{size:.1e}") > curve.points[-1].x else whole(math.ceil(size))
 
 
-def _estimate(curve: SizeReading, forecast: Forecast, estimate: Estimate, digits: Digits) -> str:
-    where = f"{multiple(curve, estimate.x)} the data"
-    if not curve.sizes_are_shares:
-        where = f"{amount(curve, estimate.x)} ({multiple(curve, estimate.x)})"
-    text = (
-        f"With {where}, expect {digits(estimate.value)} ({digits(estimate.low)} to {digits(estimate.high)})"
+def _estimate(curve: SizeReading, estimate: Estimate, digits: Digits) -> str:
+    largest = curve.points[-1].x
+    if estimate.x == 2 * largest:
+        return f"doubling gives {digits(estimate.value)}"
+    where = (
+        multiple(curve, estimate.x) if estimate.x == ADVICE_HORIZON * largest else amount(curve, estimate.x)
     )
-    if estimate.x == curve.points[-1].x * ADVICE_HORIZON and digits.shows(forecast.gain):
-        text += f", {moved(forecast.gain, digits, 'better', 'worse')}"
-    return text + (", as a hypothesis." if is_hypothesis(curve, estimate.x) else ".")
+    text = f"{where} gives {digits(estimate.value)} ({digits(estimate.low)} to {digits(estimate.high)})"
+    return f"{text}, as a hypothesis" if is_hypothesis(curve, estimate.x) else text
 
 
 def _rows_to_target(curve: SizeReading, forecast: Forecast, rules: Rules) -> str | None:
@@ -113,51 +109,51 @@ def _rows_to_target(curve: SizeReading, forecast: Forecast, rules: Rules) -> str
     if curve.target is None or curve.sign * (curve.points[-1].val.mean - curve.target) >= 0:
         return None
     if rows.value is None:
-        hope = f"; at the hopeful end of the range, {rough_amount(curve, rows.low)} would" if rows.low else ""
-        return f"No size within {MAX_HORIZON}× is expected to reach the target{hope}."
-    hedge = ", as a hypothesis" if is_hypothesis(curve, rows.value) else ""
-    return sentences(
-        f"{capitalised(rows_needed(curve, forecast) or '')} should reach the target{hedge}.",
-        cost(curve, forecast, rules),
-    )
+        return f"No size within {MAX_HORIZON}× is expected to reach the target."
+    hedge = ", as a hypothesis" if rows.high and is_hypothesis(curve, rows.value) else ""
+    return sentences(f"The target takes {rows_needed(curve, forecast)}{hedge}.", cost(curve, forecast, rules))
 
 
 def cost(curve: SizeReading, forecast: Forecast, rules: Rules) -> str | None:
     rows, price = forecast.rows_to_target, rules.cost_per_row
     if rows.value is None or price is None or curve.sizes_are_shares or curve.x_name != "rows":
         return None
-    largest = curve.points[-1].x
 
     def extra(size: float) -> str:
-        return about((size - largest) * price)
+        return about((size - curve.points[-1].x) * price)
 
-    high = extra(rows.high) if rows.high else f"over {extra(MAX_HORIZON * largest)}"
-    expected = sentences(extra(rows.value), rules.currency)
-    return f"The extra rows would cost about {expected} ({extra(rows.low or rows.value)} to {high})."
+    least = rows.low or rows.value
+    if rows.high is None and least <= curve.points[-1].x:
+        return None
+    if rows.high is None:
+        return f"That costs at least {sentences(extra(least), rules.currency)}."
+    return f"That costs about {sentences(extra(rows.value), rules.currency)} ({extra(least)} to {extra(rows.high)})."
 
 
 def _training_time(curve: SizeReading, forecast: Forecast) -> str | None:
-    if forecast.fit_time is None:
+    if forecast.fit_time is None or forecast.fit_time.y < SLOW_FIT:
         return None
     size, seconds = forecast.fit_time.x, forecast.fit_time.y
     return f"One fit on {rough_amount(curve, size)} would take about {_duration(seconds)}."
 
 
 def _duration(seconds: float) -> str:
-    for unit, name in ((86400, "day"), (3600, "hour"), (60, "minute"), (1, "second")):
-        if seconds >= 2 * unit:
-            return counted(round(float(f"{seconds / unit:.1e}")), name)
-    return f"{about(seconds * 1000)} ms"
+    unit, name = next(
+        pair for pair in ((86400, "day"), (3600, "hour"), (60, "minute")) if seconds >= 2 * pair[0]
+    )
+    return counted(round(float(f"{seconds / unit:.1e}")), name)
 
 
-def _power_law(forecast: Forecast, rules: Rules, digits: Digits) -> str:
-    law = forecast.power_law
+def power_law(curve: SizeReading, rules: Rules, digits: Digits) -> str:
+    """The constants stand with the data table."""
+    law = curve.forecast.power_law if curve.forecast else None
     if law is None:
-        pinned = "" if rules.floor is None else f" with its limit pinned at {brief(rules.floor, 6)}"
-        return f"No power law fits{pinned}."
+        is_pinned = rules.floor is not None and curve.leads
+        return (
+            f"No power law fits with its limit pinned at {brief(rules.floor or 0.0, 6)}." if is_pinned else ""
+        )
     error = "error" if law.ceiling is None else f"distance from {brief(law.ceiling)}"
     return (
-        f"A separate power law of the {error}: {'pinned ' * law.pinned}floor {digits(law.floor)}, "
-        f"scale {brief(law.scale)}, α = {law.exponent:.2f}, "
-        f"so each doubling removes {1 - 2**-law.exponent:.0%} of what is above the floor."
+        f"Fitted curve: {error} = {digits(law.floor)}{' (pinned)' if law.pinned else ''} + {brief(law.scale)} × "
+        f"size to the power {brief(-law.exponent, 2)}."
     )

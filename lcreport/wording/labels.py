@@ -11,6 +11,12 @@ TARGET_STATUS = {"met": "Met", "missed": "Missed", "too_close": "Too close", "op
 CHANGES = {"better": "Better", "worse": "Worse", "same": "Same", "new": "New", "incomparable": "Incomparable"}
 STATES = {"empty": "No curve yet", "error": "Not read", "pending": "Pending"}
 
+_PLAIN_VERDICTS = {
+    Verdict.HIGH_VARIANCE: "Lasting gap",
+    Verdict.STILL_CONVERGING: "Gap closing",
+    Verdict.HIGH_BIAS: "Too simple",
+    Verdict.BEST_INSIDE: "Best in range",
+}
 _STEPS = {
     NextStep.FIX_TRAINING: "Fix training",
     NextStep.FIND_CAUSE: "Find the cause",
@@ -27,7 +33,7 @@ _STEPS = {
 
 
 def verdict_label(verdict: Verdict, labels: Mapping[str, str]) -> str:
-    return labels.get(verdict) or verdict.replace("_inside", " in range").replace("_", " ").capitalize()
+    return labels.get(verdict) or _PLAIN_VERDICTS.get(verdict) or verdict.replace("_", " ").capitalize()
 
 
 def is_tentative(reading: Reading) -> bool:

@@ -1,11 +1,12 @@
 """A model's next step: a few words for the first page, and its reason and levers for the card."""
 
+from lcreport.wording.numbers import digits_of
 from typing import NamedTuple
 
 from lcreport.analysis.model.changes import has_dropped
 from lcreport.core.kinds import Reading
 from lcreport.core.model import Model
-from lcreport.core.results import Need, NextStep
+from lcreport.core.results import Need, NextStep, Verdict
 from lcreport.wording.changes import subject_name
 from lcreport.wording.numbers import long_date
 from lcreport.wording.text import capitalised
@@ -27,14 +28,6 @@ _FIXED = {
         "Record the training score at each size, in the same metric. The gap tells a model that is too simple "
         "from one that overfits.",
     ),
-    Need.VALIDATION: Step(
-        "Log a validation score",
-        "Evaluate on held-out data during the run. Training alone cannot show how well the model generalises.",
-    ),
-    Need.SIZE_CURVE: Step(
-        "A size curve: is it data or capacity?",
-        "Measure a size curve. It would show whether more data or a different model is the way to a better score.",
-    ),
     Need.WIDER_RANGE: Step(
         "Extend the range past its best end", "Extend the range beyond the end where the best value lies."
     ),
@@ -46,6 +39,11 @@ _FIXED = {
 }
 CAPACITY = "Add features or interactions, use a larger model, or regularise less."
 
+SIZE_CURVE = Step(
+    "A size curve: is it data or capacity?",
+    "Score the model at several amounts of data. That would show whether more data or another model is the way up.",
+)
+
 
 def model_step(model: Model, curve: Reading) -> Step | None:
     """The words for a step that is the same whatever the kind of curve, or None."""
@@ -53,10 +51,15 @@ def model_step(model: Model, curve: Reading) -> Step | None:
         return Step("Shown for comparison", "This model is shown for comparison, and gets no advice.")
     if model.next_step is NextStep.FIND_CAUSE:
         return _drop(curve) if has_dropped(curve) else _leap(curve)
-    if model.next_step is NextStep.NONE and sum(other.target is not None for other in model.curves) > 1:
-        return Step("Every target is met", "Every target is met: spend the effort elsewhere.")
     if model.next_step is NextStep.NONE and model.target_status != "met":
         return None
+    if model.next_step is NextStep.NONE and curve.verdict is Verdict.HIGH_VARIANCE:
+        return Step(
+            "Good enough despite the gap",
+            "It does better on rows that it has seen, but still meets its target.",
+        )
+    if model.next_step is NextStep.NONE and sum(other.target is not None for other in model.curves) > 1:
+        return Step("Every target is met", "Every target is met: spend the effort elsewhere.")
     return _FIXED.get(model.need or model.next_step)
 
 
@@ -65,13 +68,16 @@ def too_few_points(remedy: str) -> Step:
 
 
 def _drop(curve: Reading) -> Step:
-    before = curve.change.before if curve.change else None
-    date = curve.regression.accepted_on if curve.regression else before.date if before else None
-    since = long_date(date) if date else "the last review"
+    regression, change = curve.regression, curve.change
+    if regression:
+        date, drop = regression.accepted_on, regression.value
+    else:
+        assert change and change.before and change.value is not None
+        date, drop = change.before.date, change.value
     return Step(
-        f"What changed since {since}?",
-        f"{subject_name(curve)} is worse than on {since}. Compare the code, data and settings with that review's "
-        "before spending on anything else. Then undo the change, or accept the new level.",
+        f"What changed since {long_date(date)}?",
+        f"{subject_name(curve)} is {digits_of(curve)(abs(drop))} worse than on {long_date(date)}. Find what changed, "
+        "then undo it or accept the new level.",
     )
 
 

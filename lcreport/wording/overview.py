@@ -2,35 +2,42 @@
 
 from collections import Counter
 
-from lcreport.analysis.model.triage import needs_decision
+from lcreport.analysis.model.triage import by_urgency, needs_decision
 from lcreport.base.english import counted, listed
 from lcreport.core.model import Model
 from lcreport.core.report import StoredReport
 from lcreport.core.results import Change
 from lcreport.wording.numbers import long_date
-from lcreport.wording.text import capitalised
+from lcreport.wording.text import sentences, shortened_apart
+
+_STATUSES = {"met": "met", "missed": "missed", "too_close": "too close to call", "open": "still open"}
 
 
 def headline(report: StoredReport) -> str:
+    """Who needs a decision, by name."""
+    judged = [model for model in report.models if model.curves and not model.reference]
+    if not judged:
+        return "No model has been judged."
+    urgent = (report.models[index] for index in by_urgency(report))
+    names = shortened_apart([model.name for model in urgent if needs_decision(model, report.date)], 40)
+    if not names:
+        return "No model needs a decision."
+    if len(judged) == 1:
+        return f"{names[0]} needs a decision."
+    verb = "needs" if len(names) == 1 else "need"
+    return f"{len(names):,} of {len(judged):,} models {verb} a decision: {listed(names, 4)}."
+
+
+def standing(report: StoredReport) -> str:
+    """The models' targets, and those that could not be judged."""
+    statuses: Counter[str] = Counter(model.target_status for model in report.models if model.target_status)
     states = Counter(model.state for model in report.models)
-    targeted = [model for model in report.models if model.target_status]
-    met = sum(model.target_status == "met" for model in targeted)
-    deciding = sum(needs_decision(model, report.date) for model in report.models)
-    judged = states["ready"] + states["empty"]
-    parts = []
-    if targeted:
-        among = "" if len(targeted) == judged else " with a target"
-        their = "it" if among else "its target" if met == 1 else "their target"
-        parts.append(f"{met:,} of {len(targeted):,}{among} {'meets' if met == 1 else 'meet'} {their}")
-    elif judged:
-        parts.append(f"{counted(judged, 'model')} without a target")
-    if judged:
-        parts.append(f"{deciding or 'none'} {'need' if deciding > 1 else 'needs'} a decision")
-    if states["pending"]:
-        parts.append(f"{states['pending']:,} {'is' if states['pending'] == 1 else 'are'} pending")
-    if states["error"]:
-        parts.append(f"{states['error']:,} could not be read")
-    return capitalised(", ".join(parts) or "no models") + "."
+    counts = [f"{statuses[status]:,} {words}" for status, words in _STATUSES.items() if statuses[status]]
+    return sentences(
+        f"Targets, by model: {', '.join(counts)}." if counts else "No target was tested.",
+        f"{counted(states['pending'], 'model')} pending." if states["pending"] else None,
+        f"{counted(states['error'], 'model')} could not be read." if states["error"] else None,
+    )
 
 
 def since(report: StoredReport) -> str | None:
@@ -48,7 +55,7 @@ def since(report: StoredReport) -> str | None:
         "incomparable": "incomparable",
     }
     parts = [f"{counts[status]:,} {name}" for status, name in names.items() if counts[status]]
-    text = f"Since {long_date(report.baseline.date)}: {', '.join(parts) or 'nothing to compare'}."
+    text = f"Since the last review, {long_date(report.baseline.date)}: {', '.join(parts) or 'nothing to compare'}."
     return text + (f" Gone: {listed(report.baseline.gone, 20)}." if report.baseline.gone else "")
 
 

@@ -4,9 +4,9 @@ from lcreport.base.english import counted, listed
 from lcreport.core.curves import UNNAMED_PARAMETER
 from lcreport.core.model import Model
 from lcreport.core.readings import BestValue, ParameterReading
-from lcreport.core.results import Verdict
-from lcreport.wording.evidence import ReadBox, against_target, direction, folds_text, tolerance
-from lcreport.wording.next_step import Step, too_few_points
+from lcreport.core.results import Need, Verdict
+from lcreport.wording.evidence import ReadBox, direction, folds_text, tolerance
+from lcreport.wording.next_step import SIZE_CURVE, Step, too_few_points
 from lcreport.wording.numbers import Digits, brief
 from lcreport.wording.text import sentences
 
@@ -24,7 +24,7 @@ def facts(curve: ParameterReading) -> list[str]:
     return [direction(curve), values, folds_text({point.folds for point in curve.points}), tolerance(curve)]
 
 
-def read_box(curve: ParameterReading, best: BestValue, digits: Digits) -> ReadBox:
+def read_box(curve: ParameterReading, best: BestValue) -> ReadBox:
     setting = ("" if curve.parameter == UNNAMED_PARAMETER else f"{curve.parameter} = ") + value_text(best.x)
     margin = "the tolerance" if curve.level is None or curve.level.noise is None else "one standard error"
     others = [value_text(value) for value in best.within_one_se if value != best.x]
@@ -41,14 +41,11 @@ def read_box(curve: ParameterReading, best: BestValue, digits: Digits) -> ReadBo
     return ReadBox(
         headline,
         sentences(
-            f"Validation there is {digits(best.y)}." if curve.target is None else None,
             company,
             "A better value may lie beyond the range." if curve.verdict is Verdict.BEST_AT_EDGE else None,
-            against_target(curve, digits, "its validation"),
         ),
     )
 
 
 def parameter_step(model: Model, curve: ParameterReading, digits: Digits) -> Step:
-    """Its other steps are worded as they are for any curve."""
-    return too_few_points("score at least two values")
+    return SIZE_CURVE if model.need is Need.SIZE_CURVE else too_few_points("score at least two values")

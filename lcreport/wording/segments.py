@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from lcreport.base.english import counted, listed
 from lcreport.core.kinds import Reading
-from lcreport.wording.evidence import ReadBox, against_target, direction, tolerance, with_noise
+from lcreport.wording.evidence import ReadBox, direction, tolerance, with_noise
 from lcreport.wording.numbers import Digits
-from lcreport.wording.text import sentences, shortened
+from lcreport.wording.text import shortened
 
 
 def name_of(curve: Reading) -> str:
@@ -40,11 +40,4 @@ def read_box(curves: Sequence[Reading], digits: Digits) -> ReadBox:
     if len(scored) > 1:
         ends = [f"{with_noise(level, digits)} in {name}" for name, level in (scored[0], scored[-1])]
         spread = f"Validation runs from {ends[0]} to {ends[1]}."
-    whole = next((curve for curve in curves if curve.segment is None), None)
-    overall = None
-    if whole and whole.level:
-        overall = (
-            against_target(whole, digits, "the overall score")
-            or f"Overall it is {with_noise(whole.level, digits)}."
-        )
-    return ReadBox(headline, sentences(spread, overall))
+    return ReadBox(headline, spread or "")

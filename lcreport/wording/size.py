@@ -4,11 +4,9 @@ from lcreport.analysis.size import reading as tests
 from lcreport.analysis.stats.noise import beyond, noise_of
 from lcreport.base.english import counted
 from lcreport.core.readings import SizeEvidence, SizeReading
-from lcreport.core.results import Verdict
+from lcreport.core.results import Measure, Verdict
 from lcreport.wording.evidence import (
-    ReadBox,
     against_noise,
-    against_target,
     amount,
     direction,
     folds_text,
@@ -17,15 +15,14 @@ from lcreport.wording.evidence import (
     tolerance,
 )
 from lcreport.wording.numbers import Digits, brief
-from lcreport.wording.text import sentences
 
 _HEADLINES = {
-    Verdict.HIGH_VARIANCE: "The gap is real and is not measurably closing.",
-    Verdict.STILL_CONVERGING: "The gap is real, but closing.",
+    Verdict.HIGH_VARIANCE: "Validation trails training, and the gap is not measurably closing.",
+    Verdict.STILL_CONVERGING: "Validation trails training, but the gap is closing.",
     Verdict.STILL_LEARNING: "Validation is still improving.",
-    Verdict.GETTING_WORSE: "Validation gets worse as the data grows.",
+    Verdict.GETTING_WORSE: "Validation gets worse as the size grows.",
     Verdict.PLATEAUED: "Validation is flat.",
-    Verdict.INCONCLUSIVE: "The folds disagree too much to read this curve.",
+    Verdict.INCONCLUSIVE: "The scores vary too much to read this curve.",
 }
 
 
@@ -36,44 +33,7 @@ def facts(curve: SizeReading) -> list[str]:
     return [direction(curve), f"{counted(len(points), 'size')}, {span}", folds, tolerance(curve)]
 
 
-def read_box(curve: SizeReading, evidence: SizeEvidence, digits: Digits) -> ReadBox:
-    tail = f"validation {moved(evidence.val_gain.value, digits)}"
-    if evidence.val_gain.value:
-        tail += f", {against_noise(evidence.val_gain, curve.tolerance, digits)}"
-    if tests.val_is_falling(evidence, curve.tolerance) and evidence.val_gain.noise is not None:
-        tail += " and the tolerance"
-    elif beyond(-evidence.val_gain.value, noise_of(evidence.val_gain, curve.tolerance)):
-        tail += " but within the tolerance" * (evidence.val_gain.noise is not None)
-    closed = evidence.gap_closed
-    if closed and tests.gap_is_real(evidence, curve.tolerance):
-        test = f", {against_noise(closed, curve.tolerance, digits)}" if closed.value else ""
-        tail = f"the gap {moved(closed.value, digits, 'narrowed', 'widened')}{test}, and {tail}"
-    text = sentences(
-        _gap(curve, evidence, digits),
-        f"From {amount(curve, evidence.tail_from)} on, {tail}.",
-        against_target(curve, digits, "validation"),
-    )
-    return ReadBox(_headline(curve, evidence), text)
-
-
-def error_parts(curve: SizeReading) -> str | None:
-    split = [(point.x, point.error_parts) for point in curve.points if point.error_parts]
-    if not split:
-        return None
-    (first, at_first), (last, parts) = split[0], split[-1]
-    total = parts.bias_and_noise + parts.variance
-    if total <= 0:
-        return None
-    return sentences(
-        f"At {amount(curve, last)} the squared error of {brief(total, 4)} is {brief(parts.bias_and_noise, 4)} of "
-        f"bias² and noise, plus {brief(parts.variance, 4)} of variance ({parts.variance / total:.0%}).",
-        f"At {amount(curve, first)} the variance was {brief(at_first.variance, 4)}."
-        if first < last
-        else None,
-    )
-
-
-def _headline(curve: SizeReading, evidence: SizeEvidence) -> str:
+def headline(curve: SizeReading, evidence: SizeEvidence) -> str:
     if curve.verdict in _HEADLINES:
         return _HEADLINES[curve.verdict]
     shape = "The curves have met and flattened"
@@ -82,17 +42,43 @@ def _headline(curve: SizeReading, evidence: SizeEvidence) -> str:
     return shape + (", short of the target." if curve.verdict is Verdict.HIGH_BIAS else ".")
 
 
-def _gap(curve: SizeReading, evidence: SizeEvidence, digits: Digits) -> str:
-    gap = evidence.gap
-    if gap is None:
-        return "Without comparable training scores, there is no gap to read."
-    start = f"At {amount(curve, curve.points[-1].x)}"
-    test = against_noise(gap, curve.tolerance, digits)
-    worse = tests.gap_is_real(evidence, curve.tolerance)
-    if worse or tests.val_beats_train(evidence, curve.tolerance):
-        test += " and the tolerance" * (gap.noise is not None)
-        side = "worse" if worse else "better"
-        return f"{start} validation is {digits(abs(gap.value))} {side} than training, {test}."
-    if beyond(abs(gap.value), noise_of(gap, curve.tolerance)):
-        test += " but within the tolerance"
-    return f"{start} the gap is {digits(gap.value)}, {test}."
+def gap(curve: SizeReading, evidence: SizeEvidence, digits: Digits) -> str | None:
+    """The gap at the largest size and, where it is real, how it moved over the tail."""
+    if evidence.gap is None:
+        return None
+    text = f"{digits(evidence.gap.value)}, {_tested(evidence.gap, curve, digits)}"
+    closed = evidence.gap_closed
+    if closed and tests.gap_is_real(evidence, curve.tolerance):
+        text += f"; {moved(closed.value, digits, 'narrowed', 'widened')}"
+        if closed.value:
+            text += f", {against_noise(closed, curve.tolerance, digits)}"
+    return text + "."
+
+
+def trend(curve: SizeReading, evidence: SizeEvidence, digits: Digits) -> str:
+    gain = evidence.val_gain
+    text = f"{moved(gain.value, digits).capitalize()} from {amount(curve, evidence.tail_from)}"
+    if gain.value < 0:
+        return f"{text}, {_tested(gain, curve, digits)}."
+    return f"{text}, {against_noise(gain, curve.tolerance, digits)}." if gain.value else text + "."
+
+
+def error_parts(curve: SizeReading) -> str | None:
+    split = [(point.x, point.error_parts) for point in curve.points if point.error_parts]
+    if not split:
+        return None
+    size, parts = split[-1]
+    total = parts.bias_and_noise + parts.variance
+    if total <= 0:
+        return None
+    return (
+        f"At {amount(curve, size)}, {parts.variance / total:.0%} of the squared error ({brief(total, 4)}) comes from "
+        "which rows were drawn for training (variance); the rest is bias and noise."
+    )
+
+
+def _tested(measure: Measure, curve: SizeReading, digits: Digits) -> str:
+    """A gap or a fall has to clear the tolerance as well as its noise."""
+    text, size = against_noise(measure, curve.tolerance, digits), abs(measure.value)
+    is_real = measure.noise is not None and beyond(size, noise_of(measure, curve.tolerance))
+    return f"{text} but too small to matter" if is_real and not beyond(size, curve.tolerance) else text

@@ -8,7 +8,7 @@ from lcreport.core.model import Model
 from lcreport.core.readings import MAX_HORIZON, MIN_FORECAST_SIZES, Forecast, SizeReading
 from lcreport.core.results import Need, NextStep, Verdict
 from lcreport.wording import forecast as outlook
-from lcreport.wording.next_step import CAPACITY, Step, too_few_points
+from lcreport.wording.next_step import CAPACITY, SIZE_CURVE, Step, too_few_points
 from lcreport.wording.numbers import Digits
 from lcreport.wording.text import capitalised, sentences
 
@@ -20,10 +20,12 @@ def size_step(model: Model, curve: SizeReading, digits: Digits) -> Step:
             "Check whether the later data differs from the earlier, whether labels are wrong, and whether the "
             "settings were tuned at a small size.",
         )
+    if model.need is Need.SIZE_CURVE:
+        return SIZE_CURVE
     if model.need is Need.POINTS or curve.forecast is None:
         return too_few_points(f"score at least {MIN_FORECAST_SIZES} sizes")
     if curve.grows_the_model and model.next_step is NextStep.ADD_CAPACITY:
-        return _grow(curve, curve.forecast, outlook.expected_gain(curve, curve.forecast, digits))
+        return _grow(model, curve, curve.forecast, outlook.expected_gain(curve, curve.forecast, digits))
     step = _with_forecast(model, curve, curve.forecast, digits)
     return step._replace(full=f"For {curve.segment}: {step.full}") if curve.segment else step
 
@@ -32,26 +34,28 @@ def _with_forecast(model: Model, curve: SizeReading, forecast: Forecast, digits:
     gain = outlook.expected_gain(curve, forecast, digits)
     train = curve.points[-1].train
     if model.next_step is NextStep.COLLECT_DATA:
-        return _grow(curve, forecast, gain)
+        return _grow(model, curve, forecast, gain)
     if model.next_step is NextStep.ADD_CAPACITY and train:
         reason = (
-            f"Training itself scores {digits(train.mean)}, short of the target, so neither more rows nor a "
-            "smaller gap is expected to get there."
+            f"Even on its training rows it scores only {digits(train.mean)}, so more data is not expected to reach "
+            "the target."
         )
         return Step("More features or a larger model", f"{reason} {CAPACITY}")
     if model.next_step is NextStep.REGULARISE:
         furthest = outlook.multiple(curve, forecast.at[-1].x)
-        reason = "Data alone is not expected to reach the target"
+        reason = (
+            "It does much better on rows that it has seen, and data alone is not expected to reach the target"
+        )
         if curve.target is None:
             reason = f"Even with {furthest} the data, validation is expected to stay short of today's training score"
         return Step(
             "A stronger penalty or a simpler model",
-            f"{reason}: {gain}. Try a stronger penalty, fewer features, a smaller model or augmentation.",
+            f"{reason} ({gain}). Try a simpler model or a stronger penalty.",
         )
     return _more_folds(curve) if model.need is Need.FOLDS else _larger_size(curve, forecast)
 
 
-def _grow(curve: SizeReading, forecast: Forecast, gain: str) -> Step:
+def _grow(model: Model, curve: SizeReading, forecast: Forecast, gain: str) -> Step:
     needed, rows = outlook.rows_needed(curve, forecast), forecast.rows_to_target.value
     if needed is None or rows is None:
         grown = outlook.rough_amount(curve, ADVICE_HORIZON * curve.points[-1].x)
@@ -60,12 +64,14 @@ def _grow(curve: SizeReading, forecast: Forecast, gain: str) -> Step:
             capitalised(gain),
             sentences(f"Grow {outlook.growth(curve).what} towards {grown}: {gain}.", settle),
         )
-    far = outlook.is_hypothesis(curve, rows)
-    return Step(
-        capitalised(needed) + (", a hypothesis" if far else ""),
-        f"Grow {outlook.growth(curve).what} to {needed}"
-        + (", in stages, and measure again at each." if far else ", then measure again."),
+    open_ended = forecast.rows_to_target.high is None
+    stages = (
+        "Add them in stages, and measure at each."
+        if open_ended or outlook.is_hypothesis(curve, rows)
+        else None
     )
+    cost = outlook.cost(curve, forecast, model.rules)
+    return Step(capitalised(needed), sentences(f"The target takes {needed}.", cost, stages))
 
 
 def _more_folds(curve: SizeReading) -> Step:

@@ -88,7 +88,7 @@ def status_of(reading: Reading, apart: Difference) -> Literal["better", "same", 
 
 
 def _comparable(before: Before, reading: Reading) -> bool:
-    same_way = reading.direction_is_guessed or before.higher_is_better == reading.higher_is_better
+    same_way = reading.direction_is_guessed or before.higher_is_better in (None, reading.higher_is_better)
     return before.subject == reading.subject and before.percent == reading.in_percent and same_way
 
 

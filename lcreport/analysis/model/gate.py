@@ -43,7 +43,14 @@ def model_findings(model: Model, date: datetime.date, gone: tuple[str, ...] = ()
     found = list(_absences(model))
     if not model.reference:
         found += [*_of_curves(model), *_uncompared(model, date, gone)]
-    return [_with_waiver(finding, model, date) for finding in found]
+    # A size curve and a log may both miss one target. That is told once.
+    told = {_topic(finding): finding for finding in reversed(found)}
+    return [_with_waiver(finding, model, date) for finding in found if told[_topic(finding)] is finding]
+
+
+def _topic(finding: Finding) -> tuple[object, ...]:
+    about = finding.curve or finding.lost
+    return (finding.condition, about.subject.metric, about.subject.segment) if about else (finding.condition,)
 
 
 def _absences(model: Model) -> Iterator[Finding]:

@@ -109,7 +109,7 @@ def _renewed(model: Model, reading: Reading, match: Past | None, date: datetime.
         segment=reading.segment,
         parameter=reading.subject.parameter,
         source=next(iter(reading.sources), None),
-        higher_is_better=reading.higher_is_better,
+        higher_is_better=None if reading.direction_is_guessed else reading.higher_is_better,
         percent=reading.in_percent,
         level=level,
         target=reading.target,

@@ -22,6 +22,7 @@ def with_fit_time(curve: SizeCurve, forecast: Forecast) -> Forecast:
         return forecast
     (start, start_seconds), (last, last_seconds) = timed[(len(timed) - 1) // 2], timed[-1]
     growth = math.log(last_seconds / start_seconds) / math.log(last / start)
-    size = forecast.rows_to_target.value or ADVICE_HORIZON * curve.points[-1].x
+    rows = forecast.rows_to_target
+    size = rows.value if rows.value and rows.high else ADVICE_HORIZON * curve.points[-1].x
     growth = min(max(growth, SLOWEST_GROWTH), FASTEST_GROWTH)
     return replace(forecast, fit_time=Mark(size, last_seconds * (size / last) ** growth))

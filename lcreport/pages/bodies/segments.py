@@ -11,7 +11,7 @@ from lcreport.wording import labels, segments
 from lcreport.wording.changes import signed_change
 from lcreport.wording.evidence import with_noise
 from lcreport.wording.numbers import Digits, digits_of
-from lcreport.wording.text import shortened
+from lcreport.wording.text import shortened_apart
 
 
 def segments_body(card: CardCurves[Any]) -> Body:
@@ -29,8 +29,8 @@ def _standing(curve: Reading) -> tuple[bool, float]:
 
 def _table(curves: Sequence[Reading], digits: Digits) -> DataTable:
     columns = {
-        "Segment": [shortened(segments.name_of(curve), 40) for curve in curves],
-        "Validation": [with_noise(curve.level, digits) if curve.level else "–" for curve in curves],
+        "Segment": shortened_apart([segments.name_of(curve) for curve in curves], 40),
+        "Validation ± noise": [with_noise(curve.level, digits) if curve.level else "–" for curve in curves],
         "Target": [labels.TARGET_STATUS.get(curve.target_status or "", "") for curve in curves],
         "Change": [signed_change(curve, digits) for curve in curves],
     }
