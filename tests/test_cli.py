@@ -14,7 +14,7 @@ COMMAND = [sys.executable, "-m", "lcreport"]
 def test_build_writes_html_by_default_and_prints_a_summary(cli):
     result = cli("build", FIVE, "--metric", "r2", "--target", "86%")
     assert (result.code, result.err) == (0, "")
-    assert "2 of 5 meet their target" in result.out
+    assert "3 of 5 models need a decision" in result.out
     assert [path.name for path in Path().iterdir()] == ["report.html"]
 
 

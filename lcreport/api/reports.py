@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lcreport import pipeline
-from lcreport.api.curves import Curve, StrPath
+from lcreport.api.curves import Curve, StrPath, with_seeds_joined
 from lcreport.api.notebook import framed
 from lcreport.arrange.inputs import InputContents, curves_of_object
 from lcreport.arrange.settle import is_named
@@ -85,7 +85,7 @@ def _assembled(inputs: Any, settings: Mapping[str, Any]) -> pipeline.Built:
             return SavedReport(item.data, item._built.json or stored_form(item.data))
         return InputContents([item.measured]) if isinstance(item, Curve) else curves_of_object(item, checked)
 
-    return pipeline.build([converted(item) for item in _flattened(inputs)], checked)
+    return pipeline.build([converted(item) for item in with_seeds_joined(list(_flattened(inputs)))], checked)
 
 
 def _flattened(inputs: Any) -> Iterable[Any]:

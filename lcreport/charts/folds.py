@@ -40,6 +40,15 @@ class Sides:
         log = min(extremes) > TINY and suits_log(validation, self.curve.sign)
         return Window(inner, extremes, self.curve.tolerance, log=log)
 
+    def closer(self, core: Sequence[int], widest: float) -> Window:
+        """The means of `core`, and as much of the rest as fits into a span of `widest`."""
+        spreads = [spread for side in self.spreads.values() for spread in side]
+        means = [spread.mean for spread in spreads if spread.position in core]
+        window = Window(means, [], self.curve.tolerance, log=self.window(core).log)
+        extremes = [value for spread in spreads for value in (spread.low, spread.high)]
+        window.take_in(extremes, max(0.0, widest - window.span) / 2)
+        return window
+
     def legend(self, role: str = "val-band") -> list[tuple[str, str]]:
         entries = [(side, NAMES[side]) for side in self.spreads]
         if any(point.val.sd is not None for point in self.points):

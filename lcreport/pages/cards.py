@@ -26,6 +26,8 @@ from lcreport.wording.evidence import ReadBox, direction, score
 from lcreport.wording.numbers import digits_of
 from lcreport.wording.text import as_sentence, sentences
 
+_NOT_ABOUT_THE_VERDICT = (NextStep.NONE, NextStep.FIND_CAUSE)
+
 
 class Card(Struct, frozen=True, kw_only=True):
     id: str
@@ -80,7 +82,7 @@ def _curve_card(report: StoredReport, index: int, group: Sequence[int], printed:
     curve, *others = curves = [model.curves[position] for position in group]
     speaks_for_model = model.decisive in group
     change = curve.change
-    before = change.before.trace if change and change.before and change.value is not None else ()
+    before = change.before.trace if change and change.before and change.value else ()
     if all(member.is_empty for member in curves):
         body = _empty_body(curve)
     else:
@@ -111,7 +113,7 @@ def _curve_card(report: StoredReport, index: int, group: Sequence[int], printed:
         alert=speaks_for_model
         and body.scene is not None
         and needs_action(model)
-        and model.next_step is not NextStep.NONE,
+        and model.next_step not in _NOT_ABOUT_THE_VERDICT,
         facts=[*(_profile(model) if speaks_for_model else []), *body.facts, *_procedure(curve)],
         lead=_next_step(model) if speaks_for_model else reading,
         scene=body.scene,

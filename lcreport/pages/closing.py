@@ -5,7 +5,7 @@ from typing import Any
 
 from lcreport.analysis import forecast
 from lcreport.analysis.size import reading as size
-from lcreport.analysis.training import reading as iteration
+from lcreport.analysis.training import trend
 from lcreport.arrange import orient
 from lcreport.base.english import listed
 from lcreport.core.curves import fields_of
@@ -37,9 +37,9 @@ def method(report: StoredReport) -> dict[str, Any]:
         "helps_at_least": brief(forecast.HELPS_AT_LEAST),
         "hypothesis": HYPOTHESIS_BEYOND,
         "max_horizon": MAX_HORIZON,
-        "log_tail": percent(iteration.TAIL_SHARE),
-        "log_progress": percent(iteration.PROGRESS_SHARE),
-        "firm_margin": brief(iteration.FIRM_MARGIN),
+        "log_tail": percent(trend.TAIL_SHARE),
+        "log_progress": percent(trend.PROGRESS_SHARE),
+        "firm_margin": brief(trend.FIRM_MARGIN),
     }
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lcreport.analysis.stats.noise import beyond, noise_of
 from lcreport.core.kinds import Reading
 from lcreport.core.readings import SizeReading
-from lcreport.core.results import Measure
+from lcreport.core.results import BROKEN_VERDICTS, Measure
 from lcreport.wording.numbers import Digits, brief, compact, percent, whole
 
 _SIZE_UNITS = {"rows": "rows", "parameters": "parameters", "tokens": "tokens", "compute": "of compute"}
@@ -95,6 +95,8 @@ def score(reading: Reading, digits: Digits) -> str:
     if reading.target is None:
         return text + "."
     target = target_name(reading, digits)
+    if reading.verdict in BROKEN_VERDICTS:
+        return f"{text}; a broken run does not meet the {target}."
     if status in ("met", "missed"):
         return f"{text}; {'meets' if status == 'met' else 'misses'} the {target}."
     if status is None:

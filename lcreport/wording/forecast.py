@@ -152,8 +152,6 @@ def power_law(curve: SizeReading, rules: Rules, digits: Digits) -> str:
         return (
             f"No power law fits with its limit pinned at {brief(rules.floor or 0.0, 6)}." if is_pinned else ""
         )
-    error = "error" if law.ceiling is None else f"distance from {brief(law.ceiling)}"
-    return (
-        f"Fitted curve: {error} = {digits(law.floor)}{' (pinned)' if law.pinned else ''} + {brief(law.scale)} × "
-        f"size to the power {brief(-law.exponent, 2)}."
-    )
+    error = "error" if law.ceiling is None else f"{brief(law.ceiling)} − score"
+    floor = digits(law.floor) + (" (pinned)" if law.pinned else "")
+    return f"Fitted curve: {error} = {floor} + {brief(law.scale)} / size^{law.exponent:.2f}"

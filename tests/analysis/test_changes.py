@@ -60,7 +60,7 @@ def test_new_gone_and_incomparable(against):
 
 
 def test_a_changed_target_and_size_are_stated_and_last_time_is_drawn(against, tmp_path):
-    report = against(sized(name="m", target=0.8, sizes=[100, 200, 400]), sized(name="m", target=0.9))
+    report = against(sized(0.84, name="m", target=0.8, sizes=[100, 200, 400]), sized(name="m", target=0.9))
     report.write(tmp_path / "now.html")
     page = (tmp_path / "now.html").read_text()
     assert "Target was 0.800; size was 400 rows" in page

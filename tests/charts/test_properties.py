@@ -14,6 +14,8 @@ import lcreport
 from lcreport.charts.palette import PENS
 from lcreport.charts.scene import Box
 from lcreport.charts.svg import for_file
+from lcreport.pages import summary
+from lcreport.pages.cards import model_cards
 from lcreport.pages.comparison import comparison_cards
 from lcreport.pages.review import all_cards
 
@@ -30,6 +32,9 @@ LINES = (
     "target",
     "forecast",
 )
+
+# Random curves have metrics whose direction nobody can know, which is asked about.
+pytestmark = pytest.mark.filterwarnings("ignore:.*Is a higher or a lower")
 
 
 def random_values(rng, count):
@@ -111,7 +116,7 @@ def test_charts_are_finite_framed_and_legible(kind, seed):
 
         ticks = [label.text for label in scene.labels if label.anchor == "end" and label.role == "tick"]
         assert len(set(ticks)) == len(ticks) >= 2, card.name
-        assert not scene.stops or len(scene.stops) == len(card.table.rows)
+        assert not scene.stops or len(scene.stops) == len(card.table.rows) + len(card.table.forecasts)
 
 
 def hungry_curve(seed):
@@ -135,9 +140,8 @@ def claims_about(curve):
     forecast = curve.forecast
     reachable = forecast is not None and forecast.rows_to_target.value is not None
     return {
-        "gap is real": real,
-        "worse than training": real,
-        "but closing": real and clears(closed),
+        "trails training": real,
+        "gap is closing": real and clears(closed),
         "not measurably closing": real and not clears(closed),
         "better than training": reversed_gap,
         "have met": gap is not None and not real and not reversed_gap,
@@ -148,10 +152,10 @@ def claims_about(curve):
         "meets the": margin >= -1e-5 * curve.tolerance,
         "misses the": margin < 0,
         "short of the target": margin < 0,
-        "its noise": gain.noise is not None or (gap is not None and gap.noise is not None),
-        "should reach the target": reachable,
-        "Data alone is not expected": real and not reachable,
-        "neither more rows": not reachable and curve.verdict != "still_learning",
+        "noise (±": gain.noise is not None or (gap is not None and gap.noise is not None),
+        "The target takes": reachable,
+        "data alone is not expected": real and not reachable,
+        "so more data is not expected": not reachable and curve.verdict != "still_learning",
         "No size within": margin < 0 and not reachable,
         "Collect data": forecast is not None and forecast.more_data == "helps",
         "None needed": curve.target_status == "met",
@@ -164,7 +168,7 @@ def size_cards(seed):
     report = lcreport.build([random_report("size", seed), hungry_curve(seed)])
     curves = {model.name: model.curves[0] for model in report.models}
     return [
-        (card, curves[card.name], " ".join(f"{say.headline} {say.text}" for say in card.says))
+        (card, curves[card.name], " ".join(f"{say.headline} {say.text}" for say in (card.lead, *card.says)))
         for card in all_cards(report.data)
     ]
 
@@ -190,3 +194,37 @@ def test_every_phrase_that_is_checked_is_still_said():
 
 def test_every_role_that_must_stay_in_the_frame_exists():
     assert set(LINES) <= PENS.keys()
+
+
+def figures(text):
+    return set(re.findall(r"\d[\d,]*(?:\.\d+)?(?:e−?\d+)?", text))
+
+
+def reviewed_twice(seed, folder):
+    """Models of up to three curves, against a last review in which they were a little different."""
+    for date in ("2027-01-04", "2027-01-11"):
+        rng, curves = np.random.default_rng(seed), []
+        for number in range(8):
+            for kind in rng.permutation(["size", "iteration", "parameter"])[: rng.integers(1, 4)]:
+                curve = random_curve(rng, kind, f"Model {number}")
+                factor = rng.choice([1, 0.9, 1.01])
+                curves.append(
+                    curve
+                    if date.endswith("11")
+                    else lcreport.Curve(curve.measured.scaled(train=1, val=factor))
+                )
+        report = lcreport.build(curves, date=date, baseline=folder)
+        report.write(folder / f"{date}.json")
+    return report.data
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_figure_of_a_row_stands_on_the_card_that_it_links_to(seed, tmp_path):
+    report = reviewed_twice(seed, tmp_path)
+    for row in summary.rows(report):
+        card = model_cards(report, row.index)[0]
+        assert card.id == f"m{row.index}"
+        on_card = " ".join([*card.facts, *(f"{say.headline} {say.text}" for say in (card.lead, *card.says))])
+        cells = (row.validation, row.target, row.change, row.verdict, row.step)
+        in_row = " ".join(f"{cell.text} {cell.detail}" for cell in cells)
+        assert figures(in_row) <= figures(on_card), (in_row, on_card)

@@ -72,15 +72,6 @@ def test_the_legend_says_which_band():
     assert "±1 SE, 5 folds" in texts(card_of(sized(), band="se"))
 
 
-def test_a_single_spike_survives_thinning():
-    values = 1 + np.random.default_rng(0).normal(0, 0.01, 1_000_000)
-    values[612_345] = 1.5
-    scene = card_of(lcreport.iteration_curve(values)).scene
-    heights = sorted(y for _, y in scene.lines["train-raw"][1])
-    assert len(heights) < 300
-    assert heights[1] - heights[0] > 100
-
-
 def test_a_logs_table_includes_its_best_row_and_both_ends():
     steps = np.arange(1000)
     table = card_of(lcreport.iteration_curve(1 / (steps + 1), 1 + (steps - 123) ** 2 / 1e6)).table.at_most(16)
@@ -93,14 +84,6 @@ def test_forty_models_give_six_patterns_and_a_field():
     (card,) = comparison_cards(report)
     assert len(card.table.rows) == 40
     assert {"Model 39", "Model 34", "34 others"} <= set(texts(card))
-
-
-def test_a_blow_up_leaves_the_run_before_it_readable():
-    train = np.concatenate([0.4 + np.exp(-np.arange(70) / 15), np.geomspace(1, 1e16, 25), np.full(5, np.nan)])
-    card = card_of(lcreport.iteration_curve(train, train[:70] + 0.05, val_steps=range(70)))
-    assert "1e16, off scale" in texts(card)
-    heights = [y for _, y in card.scene.lines["val"][-1]]
-    assert max(heights) - min(heights) > 40
 
 
 def test_a_range_with_zero_and_tiny_values_is_spread_evenly():

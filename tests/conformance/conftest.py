@@ -45,8 +45,14 @@ def built(tmp_path_factory):
     return SimpleNamespace(folder=folder, site=site, pages=[*pages, min(site.glob("models/digit*/*.html"))])
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium", "chromium-browser", "google-chrome")
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        if request.param == "firefox":
+            path = program("firefox-esr", "firefox")
+            launched = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+        else:
+            path = program("chromium", "chromium-browser", "google-chrome")
+            launched = playwright.chromium.launch(executable_path=path)
+        yield launched
+        launched.close()
