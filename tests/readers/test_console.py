@@ -343,6 +343,11 @@ def test_a_percentage_follows_the_other_sides_scale():
     }
 
 
+def test_a_counter_that_is_not_a_number_counts_nothing():
+    text = printed("step {e} loss {t} epoch nan") * 2
+    assert series(text)["train loss"] == (EPOCHS * 2, TRAIN * 2)
+
+
 def test_lines_without_a_counter_are_counted():
     assert series(printed("loss: {t}\nval_loss: {v}")) == {
         "train loss": (EPOCHS, TRAIN),
@@ -376,6 +381,23 @@ def test_other_remedies_work(template, curve):
     fixed = curve(text, "train.log", **remedy(text))
     line = fixed.train or fixed.val
     assert (line.x.tolist(), line.y.tolist()) == (EPOCHS, TRAIN)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "s:{e} trl:{t}",
+        "Epoch: {e}\n{t}, 0",
+        "accuracy: {t}",
+        "Epoch {e} loss {t} loss {v}",
+        "batch 1 loss 7\nbatch 2 loss {t}",
+    ],
+)
+def test_a_remedy_works_when_pasted_into_the_command(template, cli):
+    Path("train.log").write_text(printed(template))
+    refused = cli("build", "train.log", "-o", "report.json")
+    options = shlex.split(re.search(r"(?:use|as in): (--.*)", refused.err)[1])
+    assert cli("build", "train.log", *options, "-o", "report.json").code == 0
 
 
 def test_steps_that_start_again_without_an_epoch_ask():

@@ -23,12 +23,13 @@ from lcreport.readers.headings.meaning import FORCED
 from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.request import Request
 from lcreport.readers.runs.logs import Log, Tag
+from lcreport.readers.runs.steps import Track
 from lcreport.readers.tables.table import Column, StatedFacts, Table
 
 
 def parse(source: OpenFile) -> Iterator[Log | Table]:
     request = source.request
-    expression = request.settings.pattern and pattern.compiled(request.settings.pattern, request)
+    expression = request.settings.pattern and pattern.compiled(request.settings.pattern)
     text = as_lines(source.text())
     printout = pattern.matched(text, expression, request) if expression else scan(text, request)
     if expression:  # whatever the user named is wanted
@@ -106,6 +107,7 @@ def _log(printout: Printout, scores: list[str], text: str, request: Request) -> 
     if not request.settings.pattern:
         tags = questions.unambiguous(printout, axis, _without_echoes(tags), request)
         tags = _on_one_scale(tags, printout.shares)
+    tags += _chosen_counters(printout, axis.name, request)
     is_boosted = axis.name == "round" and not printout.named("step")
     return Log(
         tags,
@@ -131,6 +133,13 @@ def _without_one_offs(
             Note("lone_value_dropped", f"Left out, as printed once without a step: {names}.")
         )
     return {label: kept for label, marks in values.items() if len(kept := marks[regular[marks.rows]])}
+
+
+def _chosen_counters(printout: Printout, x_name: str, request: Request) -> Iterator[Tag]:
+    """The counters that --column names, so that it is seen to have found them."""
+    for (role, label), marks in printout.marks.items():
+        if role != "value" and len(marks) and (meaning := request.heading(label)).rank == FORCED:
+            yield Tag(label, meaning, Track(marks.values, marks.values, marks.rows.astype(float)), x_name)
 
 
 def _on_one_scale(tags: list[Tag], shares: set[str]) -> list[Tag]:

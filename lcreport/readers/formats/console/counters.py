@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from lcreport.base import limits
 from lcreport.core.values import Floats
 from lcreport.readers.formats.console.printout import Marks, Printout, merged
+from lcreport.readers.headings.meaning import FORCED
 from lcreport.readers.request import Request
 
 _BOOSTED = re.compile(r"\[\d+\]\s|^\d+:\s")  # as XGBoost, LightGBM and CatBoost number their rounds
@@ -51,7 +52,8 @@ def _named(
     def order(label: str) -> tuple[object, ...]:
         marks, name = usable[label], request.heading(label).name
         rank = _PREFERRED.index(name) if name in _PREFERRED else 0
-        return not marks.moves, -np.count_nonzero(scored[marks.rows]), -len(marks), rank
+        is_chosen = request.heading(label).rank == FORCED
+        return not is_chosen, not marks.moves, -np.count_nonzero(scored[marks.rows]), -len(marks), rank
 
     usable = {
         label: kept for label, marks in candidates.items() if len(kept := _counting(printout, marks, scored))
@@ -72,7 +74,7 @@ def _named(
 
 def _counting(printout: Printout, marks: Marks, scored: NDArray[np.bool_]) -> Marks:
     """Without `step = 0` in printed source code: a counter moves, or stands beside a score or a total."""
-    marks = marks[(np.abs(marks.values) < limits.MAGNITUDE) & (np.diff(marks.rows, prepend=-1) > 0)]
+    marks = marks[np.diff(marks.rows, prepend=-1) > 0]
     layouts = printout.layout[marks.rows]
     _, firsts, owners = np.unique(layouts, return_index=True, return_inverse=True)
     moving = np.isin(layouts, layouts[marks.values != marks.values[firsts][owners]])
@@ -86,7 +88,7 @@ def _of_training(printout: Printout, marks: Marks, scored: NDArray[np.bool_]) ->
     titles = np.isin(printout.layout[marks.rows], np.array(list(printout.samples))[alone]) & (
         marks.totals > 0
     )
-    return marks[(scored[marks.rows] | titles) & (np.abs(marks.values) < limits.MAGNITUDE)]
+    return marks[scored[marks.rows] | titles]
 
 
 def at_rows(printout: Printout, counter: Marks, marks: Marks) -> Floats:

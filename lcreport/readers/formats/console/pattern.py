@@ -18,7 +18,7 @@ NUMBER = r"[\w.+%-]+"
 EXAMPLE = r"--pattern 'epoch (?P<epoch>\d+).*loss (?P<val_loss>\S+)'"
 
 
-def compiled(pattern: str, request: Request) -> re.Pattern[str]:
+def compiled(pattern: str) -> re.Pattern[str]:
     try:
         expression = re.compile(pattern, re.MULTILINE)
     except (re.error, OverflowError, RecursionError) as error:
@@ -26,7 +26,7 @@ def compiled(pattern: str, request: Request) -> re.Pattern[str]:
         raise SettingsError(
             f"pattern is not a regular expression: {error}.{hint} For example: {EXAMPLE}"
         ) from None
-    if all(counter_role(name, request) or name == "budget" for name in expression.groupindex):
+    if all(heading(name).role in ("step", "fold") or name == "budget" for name in expression.groupindex):
         raise SettingsError(f"pattern has no named group for a loss or score. For example: {EXAMPLE}")
     return expression
 

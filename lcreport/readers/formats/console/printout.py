@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from lcreport.base import limits
 from lcreport.core.curves import Note
 from lcreport.core.values import Floats
 from lcreport.readers.formats.console.lines import Line, Role
@@ -52,7 +53,10 @@ class Printout:
     notes: list[Note] = field(default_factory=list)
 
     def named(self, role: Role) -> dict[str, Marks]:
-        return {label: marks for (own, label), marks in self.marks.items() if own == role and len(marks)}
+        found = {label: marks for (own, label), marks in self.marks.items() if own == role}
+        if role != "value":  # a loss of NaN says something, and a step of NaN does not
+            found = {label: marks[np.abs(marks.values) < limits.MAGNITUDE] for label, marks in found.items()}
+        return {label: marks for label, marks in found.items() if len(marks)}
 
     def part(self, rows: NDArray[np.bool_]) -> "Printout":
         marks = {key: each[rows[each.rows]] for key, each in self.marks.items()}
