@@ -19,7 +19,7 @@ _CURVE_WORDS = (
 _GENERIC = re.compile(
     rf"(?:(?:{_CURVE_WORDS}|models?|outputs?|out|runs|reports?|plots|points|records|values|rows|trainer|state|"
     "evals?|info|catboost[_ ](?:info|training)|lightning|tensorboard|tb|tblogs|csv|json|events|dvclive|mlruns|"
-    r"mlflow|wandb|export|artifacts|scalars|vis_data|nohup|stdout|stderr|console|monitor|evaluations|"
+    r"mlflow|wandb|export|out\.tfevents.*|artifacts|scalars|vis_data|nohup|stdout|stderr|console|monitor|evaluations|"
     r"checkpoints?|all|final|latest|sheet ?\d*|version_\d+|checkpoint-\d+)"
     r"(?:[ _.-]+|$))+|[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d.*|\W*",
     re.IGNORECASE,
