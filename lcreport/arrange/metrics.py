@@ -208,15 +208,13 @@ def _forced(pairs: list[Pair], loss: Pair | None) -> Pair | None:
     owners = [pair for pair in pairs if any(side.is_forced for side in pair.sides)]
     if not owners:
         return None
-    lead = next((pair for pair in owners if pair.val and pair.val.is_forced), owners[0])
-    for other in owners:
-        if other is not lead and other.train and other.train.is_forced:
-            lead.train = other.train
-            other.train = None
-            if not other.val:
-                pairs.remove(other)
-    if loss and loss.sides and loss is not lead:
-        lead.train, lead.val = lead.train or loss.train, lead.val or loss.val
+    held_out = next((pair for pair in owners if pair.val and pair.val.is_forced), None)
+    training = next((pair for pair in owners if pair.train and pair.train.is_forced), None)
+    lead = held_out or (loss if loss and loss.val and not owners[0].val else owners[0])
+    if training and training is not lead:
+        lead.train, training.train = training.train, None  # a pair that is left without sides is dropped
+    if loss:
+        lead.train = lead.train or loss.train
     return lead
 
 

@@ -107,3 +107,8 @@ def test_the_monitored_metric_leads(arrange):
 def test_a_setting_that_tells_runs_apart_is_a_hyperparameter(curves):
     found = curves("lr,epoch,loss\n0.1,1,2\n0.1,2,1\n0.01,1,3\n0.01,2,2\n")
     assert [curve.hyperparameters for curve in found] == [{"lr": 0.1}, {"lr": 0.01}]
+
+
+def test_a_column_with_one_value_is_a_hyperparameter(curves):
+    (curve,) = curves("epoch,loss,batch_size,n_parameters\n1,2,64,1500000\n2,1,64,1500000\n")
+    assert (curve.hyperparameters, curve.notes) == ({"batch_size": 64, "n_parameters": 1_500_000}, ())

@@ -136,7 +136,7 @@ def test_models_in_a_folder_called_scratch_keep_their_names(arrange):
         ("forest.csv", bytes(300)),
         ("forest/metrics.csv", " \n"),
         ("forest/history.json", '{"lo'),
-        ("forest/learning_curve.json", "<<<<<<< HEAD\n{}\n=======\n"),
+        ("forest/learning_curve.json", "<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> main\n"),
         ("forest/events.out.tfevents.1", ""),
     ],
 )

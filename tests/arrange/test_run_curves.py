@@ -247,3 +247,29 @@ def test_a_copy_of_a_run_adds_the_metrics_that_only_it_holds(arrange):
     found = arrange(files | {"net/history.json": losses | {"val_acc": [0.5, 0.6]}})
     assert sorted(metrics(found.curves)) == ["Accuracy", "F1", "Loss"]
     assert {(curve.name, len(curve.sources)) for curve in found.curves} == {("net", 2)}
+
+
+def test_a_column_that_is_named_as_training_joins_the_validation_loss(curves):
+    (curve,) = curves(table(epoch=[1, 2], mine=[2.5, 1.5], val_loss=[3, 2]), column={"train": "mine"})
+    assert (curve.train.y[-1], curve.val.y[-1], curve.is_loss) == (1.5, 2, True)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "loss.csv": {"train": [2, 1], "val": [3, 2]},
+            "accuracy.csv": {"train": [0.2, 0.7], "val": [0.1, 0.6]},
+        },
+        {"loss.csv": {"loss": [2, 1], "val_loss": [3, 2]}, "acc.csv": {"val_acc": [0.1, 0.6]}},
+        {
+            "train_loss.csv": {"loss": [2, 1]},
+            "val_loss.csv": {"loss": [3, 2]},
+            "val_acc.csv": {"acc": [0.1, 0.6]},
+        },
+    ],
+)
+def test_a_file_per_metric_is_one_run(arrange, files):
+    found = arrange({f"net/{name}": table(epoch=[1, 2], **columns) for name, columns in files.items()}).curves
+    assert metrics(found) == ["Loss", "Accuracy"]
+    assert [(c.name, c.val.y[-1]) for c in found] == [("net", 2), ("net", 0.6)]

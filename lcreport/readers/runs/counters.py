@@ -20,6 +20,7 @@ _OBJECTIVES = ("logloss", "rmse", "l1", "l2", "auc", "merror")
 class Counters:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
+        self.measures = layout.named("measure")
         self.usable = [n for n in layout.named("step") if n not in layout.texts and layout.varies(n)]
 
     def steps(self, measure: ScoreColumn, y: Floats, notes: list[Note]) -> tuple[Floats | None, str]:
@@ -88,7 +89,7 @@ class Counters:
     @cached_property
     def _is_booster(self) -> bool:
         """XGBoost and LightGBM number their sets, or name an objective where networks log a loss."""
-        meanings = [self.layout.headings[name] for name in self.layout.named("measure")]
+        meanings = [self.layout.headings[name] for name in self.measures]
         named = bool(meanings) and all(one.split and one.name.endswith(_OBJECTIVES) for one in meanings)
         return named or any(meaning.eval_set is not None for meaning in meanings)
 

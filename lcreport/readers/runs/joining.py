@@ -11,8 +11,9 @@ from typing import TypeAlias
 import numpy as np
 from msgspec.structs import asdict, replace
 
+from lcreport.core.metrics import identify, metric_key
 from lcreport.readers.found import Origin
-from lcreport.readers.headings.meaning import FORCED, heading, split_of, words_of
+from lcreport.readers.headings.meaning import FORCED, Heading, heading, split_of, words_of
 from lcreport.readers.headings.vocabulary import Split
 from lcreport.readers.phrases import joined_name
 from lcreport.readers.runs.logs import Log, Tag
@@ -26,7 +27,7 @@ def joined(logs: list[Part]) -> list[Part]:
     """Join the files of one run: a file per tag, or a file or folder per split."""
     together: dict[object, list[Part]] = defaultdict(list)
     logged: dict[object, int] = defaultdict(int)
-    for log, origin in logs:
+    for log, origin in _with_metric_files_in_runs(logs):
         run = _run_key(log, origin, origin.place)
         # Timed records of one tag continue each other. Two untimed lists of it are two runs.
         scores = [] if log.timed else [tag.label for tag in log.tags if tag.heading.role != "step"]
@@ -40,6 +41,30 @@ def joined(logs: list[Part]) -> list[Part]:
         split, place = _half(origin)
         halves[_run_key(log, origin, place) if split else object()].append((log, origin))
     return [run for parts in halves.values() for run in _join_halves(parts)]
+
+
+def _with_metric_files_in_runs(logs: list[Part]) -> Iterator[Part]:
+    """loss.csv beside val_accuracy.csv are parts of their folder's run, and their names say what they hold."""
+    meanings = [_file_metric(origin) for _, origin in logs]
+    metrics: dict[Path | None, set[str]] = defaultdict(set)
+    for meaning, (_, origin) in zip(meanings, logs, strict=True):
+        if meaning:
+            metrics[origin.folder].add(metric_key(meaning.name))
+    for meaning, (log, origin) in zip(meanings, logs, strict=True):
+        if meaning and len(metrics[origin.folder]) > 1:
+            facts = replace(log.facts, split=log.facts.split or meaning.split or "", metric=meaning.name)
+            yield changed(log, facts=facts), changed(origin, place=origin.folder, is_file=False)
+        else:
+            yield log, origin
+
+
+def _file_metric(origin: Origin) -> Heading | None:
+    if not origin.is_file or origin.place is None or origin.detail:
+        return None
+    meaning = heading(origin.place.stem)
+    metric = identify(meaning.name)
+    names_one = meaning.role == "measure" and metric.listed and metric.name not in ("Value", "Score")
+    return meaning if names_one and meaning.fold is None else None
 
 
 def _run_key(log: Log, origin: Origin, place: Path | None) -> object:
@@ -122,11 +147,11 @@ def _join(parts: list[Part]) -> Part:
 
 
 def _all_facts(logs: list[Log]) -> StatedFacts:
-    """Each fact from the first part that states it. The parts' own splits are in their tags by now."""
-    first, blank = logs[0].facts, asdict(StatedFacts())
+    """Each fact from the first part that states it. The parts' own splits and metrics are in their tags by now."""
+    blank = asdict(StatedFacts())
     stated = {k: v for log in reversed(logs) for k, v in asdict(log.facts).items() if v != blank[k]}
     stated["hyperparameters"] = {k: v for log in logs for k, v in log.facts.hyperparameters.items()}
-    return replace(StatedFacts(**stated), split="", metric="" if first.split else first.metric)
+    return replace(StatedFacts(**stated), split="", metric="")
 
 
 def _in_time_order(tags: list[Tag]) -> Tag:

@@ -7,9 +7,16 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.core.curves import Note
+from lcreport.core.curves import Note, Setting
 from lcreport.readers.found import NoCurve, Unreadable
-from lcreport.readers.headings.meaning import FORCED, Heading, heading, is_hyperparameter
+from lcreport.readers.headings.meaning import (
+    FORCED,
+    Heading,
+    heading,
+    is_choice,
+    is_hyperparameter,
+    is_learning_rate,
+)
 from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.roles.layout import Layout, Rows, ScoreColumn
 from lcreport.readers.runs.counters import Counters
@@ -69,7 +76,13 @@ def logs_of(layout: Layout) -> Iterator[Log]:
         if not any(measure.heading.role == "measure" for measure in measures) and not table.run:
             _require_asked(log, layout)
         log.tags += [tag for m in _beside(layout, group, by) if (tag := _tag(counters, m, rows))]
-        log.facts = replace(log.facts, budget=log.facts.budget or counters.total(group))
+        settings = _constant_settings(layout, group, rows)
+        log.tags = [tag for tag in log.tags if tag.label not in settings]
+        log.facts = replace(
+            log.facts,
+            budget=log.facts.budget or counters.total(group),
+            hyperparameters=settings | log.facts.hyperparameters,
+        )
         yield log
 
 
@@ -136,6 +149,28 @@ def _require_asked(log: Log, layout: Layout) -> None:
         )
 
 
+def _constant_settings(layout: Layout, group: Rows, rows: int) -> dict[str, Setting]:
+    """Columns such as batch_size or n_parameters that hold one value for the whole run.
+
+    The learning rate is no such column, since a run may have ended before its schedule first changed it.
+    """
+    settings: dict[str, Setting] = {}
+    for name, meaning in layout.headings.items():
+        if name in layout.texts:
+            is_setting = is_choice(name)
+        else:
+            is_setting = meaning.role in ("size", "amount", "param") or is_hyperparameter(name)
+        is_wanted = meaning.rank == FORCED or layout.request.names_column(name) or meaning.role == "measure"
+        if not is_setting or is_wanted or is_learning_rate(name):
+            continue
+        if len(layout.table.columns[name]) == rows > 1 and not layout.table.holds_lists(name):
+            numbers = layout.plain_numbers(name)
+            values = (np.array(layout.labels(name)) if numbers is None else numbers)[group]
+            if len(values) > 1 and (values == values[0]).all():
+                settings[name] = str(values[0]) if numbers is None else f"{values[0]:.15g}"
+    return settings
+
+
 def _beside(layout: Layout, rows: Rows, by: list[str]) -> Iterator[ScoreColumn]:
     """What is logged beside the scores: the learning rate, times, and counters other than the axis."""
     for name in layout.named("aside", "amount", "fit_time", "step", "size", "param"):
@@ -148,7 +183,7 @@ def _tag(counters: Counters, measure: ScoreColumn, rows: int) -> Tag | None:
     layout, meaning = counters.layout, measure.heading
     is_score = meaning.role in ("measure", "unknown") and meaning.stat == "mean" and meaning.cadence != "best"
     needed = is_score and (meaning.rank == FORCED or "loss" in measure.label.lower())
-    is_only = is_score and layout.named("measure") == [measure.column]
+    is_only = is_score and counters.measures == [measure.column]
     if not needed and not is_only and layout.plain_numbers(measure.column) is None:
         return None  # a score per class, or a remark
     if layout.table.holds_lists(measure.column):
