@@ -1,9 +1,9 @@
 """How often a measured score is called met or missed when the target is the true score.
 
-    OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python benchmarks/targets.py [--samples 200] [--rows 400]
+    OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python benchmarks/targets.py [--samples 100] [--rows 400]
 
-Each sample is drawn afresh from a known population. The true score is the mean, over 200 other training
-sets of the measured size, of the score on 50,000 new rows. So every call of met or missed is a wrong one.
+Each sample is drawn afresh from a known population. The true score is the mean, over 100 other training
+sets of the measured size, of the score on 20,000 new rows. So every call of met or missed is a wrong one.
 """
 
 import argparse
@@ -39,10 +39,10 @@ def classes(rows: int, rng: np.random.Generator) -> tuple[Any, Any]:
 
 def true_scores(model: Any, population: Population, metrics: list[str], rows: int) -> dict[str, float]:
     rng = np.random.default_rng(0)
-    fits = [clone(model).fit(*population(rows, rng)) for _ in range(200)]
+    fits = [clone(model).fit(*population(rows, rng)) for _ in range(100)]
     totals = dict.fromkeys(metrics, 0.0)
     for fit in fits:
-        new = population(50_000, rng)
+        new = population(20_000, rng)
         for metric in metrics:
             totals[metric] += abs(get_scorer(metric)(fit, *new))
     return {metric: total / len(fits) for metric, total in totals.items()}
@@ -61,7 +61,7 @@ def designs(model: Any) -> dict[str, dict[str, Any]]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--samples", type=int, default=200)
+    parser.add_argument("--samples", type=int, default=100)
     parser.add_argument("--rows", type=int, default=400)
     options = parser.parse_args()
     # Not quite all of a split's rows, because draws of all of them would agree and count as one run.

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from msgspec import Struct
 
+from lcreport.core.metrics import identify
 from lcreport.measure.row_noise import halves
 from lcreport.measure.scorers import Scorer
 from lcreport.measure.splits import Rows
@@ -143,7 +144,12 @@ def scores_in(
             return Score(train_value, value)
         labels = np.asarray(rows_of(val.y, part)) if is_classifier else None
         classes = labels.ravel() if labels is not None and labels.size == len(part) else None
-        variance = _variance(lambda half: val.try_score(scorer, half) - value, part, classes, halving)
+        is_sum = _is_sum(scorer, val, part, value)
+
+        def deviation(half: Rows) -> float:
+            return val.try_score(scorer, half) * (len(part) / len(half) if is_sum else 1) - value
+
+        variance = _variance(deviation, part, classes, halving)
         return Score(train_value, value, variance)
 
     whole = train.score(scorer, train.everything), val.score(scorer, val.everything)
@@ -164,6 +170,16 @@ def _variance(deviation: Callable[[Rows], float], part: Rows, classes: Any, halv
     squares = np.array([factor * np.square(deviation(part[kept])) for kept, factor in drawn])
     squares = squares[np.isfinite(squares)]
     return float(squares.mean()) if len(squares) else math.nan
+
+
+def _is_sum(scorer: Scorer, val: Side, part: Rows, value: float) -> bool:
+    """A total, such as a cost or k-means' inertia, halves with the rows. That is no noise."""
+    known = identify(scorer.function)
+    if known.unit_scale or known.low is not None or value == 0 or len(part) < 2:
+        return False
+    return math.isclose(
+        val.try_score(scorer, part[::2]) + val.try_score(scorer, part[1::2]), value, rel_tol=1e-4
+    )
 
 
 def _needs_unlike_labels(scorer: Scorer, is_classifier: bool) -> bool:

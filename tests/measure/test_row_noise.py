@@ -57,6 +57,17 @@ def test_rows_that_err_together_count_together(keywords):
     assert error(**keywords).points[-1].row_error > 2 * error().points[-1].row_error
 
 
+def test_a_total_has_the_error_of_its_mean_times_its_rows():
+    def profit(model, X, y):
+        return float(np.sum(100 + y))
+
+    def mean_profit(model, X, y):
+        return profit(model, X, y) / len(y)
+
+    total, mean = measure_sizes(DummyClassifier(), X, y, scoring=[profit, mean_profit], train_sizes=[800])
+    assert total.points[0].row_error == pytest.approx(200 * mean.points[0].row_error)
+
+
 def test_no_mistake_in_a_few_rows_does_not_meet_a_high_target():
     curve = measure_sizes(GaussianNB(), X + 50 * y[:, None], y, validation=0.03, target=0.97)
     assert (curve.level.value, curve.target_status) == (1, "too_close")
