@@ -11,6 +11,7 @@ from lcreport.base.version import VERSION as __version__
 
 __all__ = [
     "Curve",
+    "Curves",
     "Estimate",
     "InputError",
     "LcreportError",
@@ -31,6 +32,7 @@ __all__ = [
 if TYPE_CHECKING:
     from lcreport.api import (
         Curve,
+        Curves,
         Estimate,
         Report,
         build,

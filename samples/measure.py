@@ -2,8 +2,9 @@
 
     python samples/measure.py
 
-It writes this week's files to weekly-review/curves and last week's to weekly-review/last-week, in the
-layouts that people's own scripts and frameworks leave behind. Scores are seeded; fit times will differ.
+It writes this week's files to weekly-review/curves and weekly-review/runs, and last week's to
+weekly-review/last-week, in the layouts that people's own scripts and frameworks leave behind. It then
+builds last week's review into weekly-review/archive. Scores are seeded; fit times will differ.
 """
 
 import csv
@@ -26,8 +27,7 @@ from sklearn.svm import SVC
 from sklearn.utils import shuffle
 
 import lcreport
-from lcreport.core.curves import SizeCurve
-from lcreport.measure import measure_sizes
+from lcreport import measure_sizes
 
 REVIEW = Path(__file__).parent / "weekly-review"
 DECIMALS = 5
@@ -53,7 +53,7 @@ def rounded(values: Any) -> Any:
     return np.round(values, DECIMALS).tolist()
 
 
-def write_long_csv(path: Path, curve: SizeCurve) -> None:
+def write_long_csv(path: Path, curve: lcreport.Curve) -> None:
     """One row per size and fold. The fit time is the mean over a size's folds."""
     rows = (
         (curve.name, curve.metric, int(point.x), fold, train, val, point.fit_seconds)
@@ -95,8 +95,22 @@ def digit_models(folder: Path, this_week: bool) -> None:
 
 
 def tumour_screen(folder: Path) -> None:
+    """Two metrics, in the whole of the data and in two segments, and a curve over one setting."""
     model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=5000))
-    write_learning_curve(folder / "tumour-screen.json", "Tumour screen", model, TUMOURS, "roc_auc")
+    X, malignant = TUMOURS[0], 1 - TUMOURS[1]
+    texture = np.where(X[:, 1] > np.median(X[:, 1]), "coarse tissue", "fine tissue")
+    curves = measure_sizes(
+        model, X, malignant, scoring=["roc_auc", "recall"], segments=texture, name="Tumour screen"
+    )
+    rows = (
+        (curve.name, curve.metric, curve.segment or "all", int(point.x), fold, val)
+        for curve in curves
+        for point in curve.points
+        for fold, val in enumerate(point.val.scores)
+    )
+    write_csv(
+        folder / "tumour-screen.csv", ("model", "metric", "segment", "train_size", "fold", "val_score"), rows
+    )
     values = np.logspace(-4, 4, 9).round(4)
     cv = StratifiedKFold(5, shuffle=True, random_state=0)
     scores = validation_curve(
@@ -112,18 +126,34 @@ def tumour_screen(folder: Path) -> None:
     write_json(folder / "tumour-screen-c.json", about | {"train_scores": train, "test_scores": val})
 
 
-def tumour_network(folder: Path) -> None:
-    """A network trained for too long, logged as Keras's CSVLogger would."""
-    X, X_val, y, y_val = train_test_split(*TUMOURS, test_size=0.35, stratify=TUMOURS[1], random_state=0)
+def train_network(path: Path, model: MLPClassifier, data: Any, epochs: int) -> None:
+    """Train epoch by epoch, and log as Keras's CSVLogger would."""
+    X, X_val, y, y_val = train_test_split(*data, test_size=0.35, stratify=data[1], random_state=0)
     scaler = StandardScaler().fit(X)
     X, X_val = scaler.transform(X), scaler.transform(X_val)
-    model = MLPClassifier((64, 64), batch_size=32, random_state=np.random.RandomState(0))
     rows = []
-    for epoch in range(80):
-        model.partial_fit(X, y, classes=[0, 1])
+    for epoch in range(epochs):
+        model.partial_fit(X, y, classes=np.unique(y))
         val_loss = log_loss(y_val, model.predict_proba(X_val))
         rows.append((epoch, model.score(X, y), float(model.loss_), model.score(X_val, y_val), val_loss))
-    write_csv(folder / "tumour-network.csv", ("epoch", "accuracy", "loss", "val_accuracy", "val_loss"), rows)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_csv(path, ("epoch", "accuracy", "loss", "val_accuracy", "val_loss"), rows)
+
+
+def tumour_network(folder: Path) -> None:
+    """A network trained for too long."""
+    model = MLPClassifier((64, 64), batch_size=32, random_state=np.random.RandomState(0))
+    train_network(folder / "tumour-network.csv", model, TUMOURS, epochs=80)
+
+
+def ablation(folder: Path) -> None:
+    """Does a wider network pay? Each width is trained from three seeds."""
+    for name, width in (("narrow", 16), ("wide", 96)):
+        for seed in range(3):
+            model = MLPClassifier(
+                (width,), batch_size=32, alpha=0.05, random_state=np.random.RandomState(seed)
+            )
+            train_network(folder / name / f"seed{seed}" / "metrics.csv", model, DIGITS, epochs=40)
 
 
 def diabetes_boosting(folder: Path) -> None:
@@ -160,6 +190,10 @@ def main() -> None:
         diabetes_ridge(folder)
         if this_week:
             tumour_network(folder)
+    ablation(REVIEW / "runs" / "ablation")
+    last_week = lcreport.build(REVIEW / "last-week")
+    (REVIEW / "archive" / f"{last_week.date}.json").unlink(missing_ok=True)
+    last_week.write(REVIEW / "archive" / f"{last_week.date}.json")
 
 
 if __name__ == "__main__":

@@ -92,7 +92,7 @@ def test_forecast():
     assert answer == curve.forecast.at[1]
     with pytest.raises(lcreport.InputError, match="32×"):
         lcreport.forecast(curve, at=10**6)
-    with pytest.raises(lcreport.InputError, match="size curve"):
+    with pytest.raises(lcreport.InputError, match="needs 5 finite values"):
         lcreport.forecast(lcreport.iteration_curve(HISTORY), at=10)
 
 

@@ -9,6 +9,7 @@ import click
 from lcreport.base.version import VERSION
 from lcreport.cli import FAILED, FAULT
 from lcreport.cli.archive import site, verify
+from lcreport.cli.inspecting import inspect
 from lcreport.cli.options import PATH, given_settings, setting_options
 from lcreport.cli.printing import complain, say
 from lcreport.core.settings import Gate
@@ -91,6 +92,7 @@ def check(
 
 build.params += setting_options()
 check.params += setting_options()
+commands.add_command(inspect)
 commands.add_command(site)
 commands.add_command(verify)
 

@@ -146,7 +146,7 @@ def _score(curve: Reading, *, is_named: bool, beside: Reading) -> Paragraph:
     if is_named:
         where = f" in its {labels.KINDS[curve.kind]}" if curve.kind != beside.kind else ""
         text = f"{changes.subject_name(curve)}{where}: {text}"
-    return Paragraph("Score", "", text)
+    return Paragraph("Also" if is_named else "Score", "", text)
 
 
 def _changes(

@@ -88,7 +88,7 @@ def score(reading: Reading, digits: Digits) -> str:
     """The level with its noise, and how it stands against the target."""
     level, status = reading.level, reading.target_status
     if level is None:
-        return "None so far."
+        return "No score so far."
     text = with_noise(level, digits) + (" noise" if digits.shows(level.noise or 0.0) else "")
     if reading.basis == "training":
         text += ", on the training data"

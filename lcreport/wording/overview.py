@@ -15,7 +15,7 @@ _STATUSES = {"met": "met", "missed": "missed", "too_close": "too close to call",
 
 def headline(report: StoredReport) -> str:
     """Who needs a decision, by name."""
-    judged = [model for model in report.models if model.curves and not model.reference]
+    judged = [model for model in report.models if model.curves]
     if not judged:
         return "No model has been judged."
     urgent = (report.models[index] for index in by_urgency(report))

@@ -33,7 +33,7 @@ def read_box(curves: Sequence[Reading], digits: Digits) -> ReadBox:
             f"{len(missed):,} of {counted(len(parts), 'segment')} {verb} the target: {listed(missed, 4)}."
         )
     elif all(curve.target_status == "met" for curve in parts):
-        headline = "Every segment meets the target."
+        headline = "Every segment shown meets the target."
     else:
         headline = f"The weakest score is in {scored[0][0]}."
     spread = None

@@ -8,6 +8,7 @@ from lcreport.core.model import Model
 from lcreport.core.readings import MAX_HORIZON, MIN_FORECAST_SIZES, Forecast, SizeReading
 from lcreport.core.results import Need, NextStep, Verdict
 from lcreport.wording import forecast as outlook
+from lcreport.wording.changes import subject_name
 from lcreport.wording.next_step import CAPACITY, SIZE_CURVE, Step, too_few_points
 from lcreport.wording.numbers import Digits
 from lcreport.wording.text import capitalised, sentences
@@ -27,7 +28,11 @@ def size_step(model: Model, curve: SizeReading, digits: Digits) -> Step:
     if curve.grows_the_model and model.next_step is NextStep.ADD_CAPACITY:
         return _grow(model, curve, curve.forecast, outlook.expected_gain(curve, curve.forecast, digits))
     step = _with_forecast(model, curve, curve.forecast, digits)
-    return step._replace(full=f"For {curve.segment}: {step.full}") if curve.segment else step
+    return (
+        step._replace(full=f"{subject_name(curve)}: {step.full[0].lower()}{step.full[1:]}")
+        if curve.segment
+        else step
+    )
 
 
 def _with_forecast(model: Model, curve: SizeReading, forecast: Forecast, digits: Digits) -> Step:
@@ -85,9 +90,9 @@ def _more_folds(curve: SizeReading) -> Step:
         margin = abs(level.value - curve.target)
         if level.noise > 3 * margin:
             return Step(
-                "Many more validation rows, or decide",
-                "The score is so near the target that only about ten times the validation rows, or more, could "
-                "tell whether it is met. It may be cheaper to decide without them.",
+                "Far more validation rows, or decide now",
+                "The score is so near the target that it would take at least nine times the validation rows to "
+                "tell. It may be cheaper to decide without them.",
             )
         # Noise falls with the square root of the number of rows.
         times = max(2, math.ceil((level.noise / margin) ** 2))

@@ -67,7 +67,7 @@ def test_a_model_that_is_still_learning_is_not_called_too_simple():
         (sized(0.85, target=0.851), "more_folds"),
         (sized(0.7, sizes=[100, 200], target=0.9), "more_points"),
         (lcreport.size_curve(SIZES, None, folds(np.full(8, 0.7)), target=0.9), "training_scores"),
-        (lcreport.iteration_curve(np.full(30, 0.5)), "validation"),
+        (lcreport.iteration_curve(0.5 + np.exp(-np.arange(30) / 2)), "validation"),
         (logged("flat"), "size_curve"),
         (lcreport.parameter_curve([1, 2, 3], None, folds([0.7, 0.8, 0.9])), "wider_range"),
     ],

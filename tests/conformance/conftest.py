@@ -40,7 +40,7 @@ def built(tmp_path_factory):
         folder / "awkward.html",
         folder / "sample.html",
         site / "index.html",
-        max(site.glob("reviews/*/*.html")),
+        max(site.glob("reviews/????-??-??/*.html")),
     ]
     return SimpleNamespace(folder=folder, site=site, pages=[*pages, min(site.glob("models/digit*/*.html"))])
 

@@ -32,8 +32,8 @@ def test_pages_are_accessible_fit_their_window_and_request_nothing(browser, buil
     page = browser.new_page(color_scheme=scheme, viewport={"width": width, "height": 800})
     requests, errors = [], []
     page.on("request", lambda request: requests.append(request.url))
-    page.on("pageerror", errors.append)
-    page.on("dialog", errors.append)
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("dialog", lambda dialog: errors.append(dialog))
     for path in built.pages:
         page.goto(path.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach((details) => details.open = true)")
@@ -77,7 +77,7 @@ def test_the_site_can_be_walked_under_a_sub_path_without_scripts(browser, built)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         page = browser.new_page(java_script_enabled=False)
         page.goto(f"http://127.0.0.1:{server.server_port}/under/a-path/")
-        page.get_by_role("link", name="Digit forest").click()
+        page.get_by_role("link", name="Digit forest").first.click()
         assert page.locator("h1").text_content() == "Digit forest"
         page.get_by_role("link", name="Review of").click()
         page.get_by_role("link", name="History of Digit SVM").click()

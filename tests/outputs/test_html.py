@@ -19,7 +19,8 @@ def test_a_page_is_self_contained_with_unique_ids_and_small_cards(tmp_path):
     ids = re.findall(r' id="([^"]+)"', page)
     assert len(ids) == len(set(ids))
     assert all(
-        address == "data:," or address[1:] in ids for address in re.findall(r'(?:href|src)="([^"]*)"', page)
+        address.startswith("data:") or address[1:] in ids
+        for address in re.findall(r'(?:href|src)="([^"]*)"', page)
     )
     assert 'role="img"' not in page
     assert max(len(card.encode()) for card in re.findall(r"<article.*?</article>", page, re.S)) < 20_000
