@@ -100,7 +100,17 @@ def test_a_model_or_a_setting_is_no_metric(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["grad_norm", "val_loss_max", "max_f1", "accuracy_time", "rollout/ep_len_mean"]
+    "name",
+    [
+        "grad_norm",
+        "val_loss_max",
+        "max_f1",
+        "accuracy_time",
+        "rank_test_f1",
+        "time_to_accuracy",
+        "diff_auc",
+        "rollout/ep_len_mean",
+    ],
 )
 def test_what_is_logged_beside_the_scores_is_none(name):
     assert heading(name).role == "aside"

@@ -182,3 +182,29 @@ def test_model_sizes_with_thousands_marks(curve):
 
 def test_a_model_in_a_column_is_not_lost_to_a_bad_cell(error):
     assert "line 3" in error("epoch,vgg,vit,unet\n1,.9,.8,.7\n2,.8,.7,.6x\n3,.7,.6,.5\n", "losses.csv")
+
+
+def test_a_condition_tried_at_one_size_is_no_repeat(found):
+    tried = [(size, "no") for size in (10, 20, 40, 80, 160, 320)] + [(320, "yes")]
+    curves = found(
+        table("n_train,augment,seed,acc", [(*row, seed, 0.5) for row in tried for seed in (0, 1)])
+    ).curves
+    assert [(curve.name, len(curve.points)) for curve in curves] == [("no", 6), ("yes", 1)]
+
+
+def test_the_epochs_that_each_fold_took_are_no_conditions(curve):
+    rows = [(n, 5 + fold % 2, 0.5 + fold / 100) for n in (200, 400, 800) for fold in range(5)]
+    assert curve(table("n_train,epochs,acc", rows)).points[-1].folds == 5
+
+
+def test_the_norm_of_the_parameters_is_no_parameter(curve):
+    assert (
+        curve(table("step,param_norm,loss", [(n, 9 + n / 7, 1 / n) for n in range(1, 9)])).kind == "iteration"
+    )
+
+
+def test_a_distance_among_a_models_settings_is_not_its_metric(curve):
+    assert (
+        curve({"params": {"metric": "euclidean"}, "sizes": [1, 2], "test_scores": [0.5, 0.6]}).metric
+        == "scores"
+    )

@@ -108,6 +108,8 @@ def heading(name: str) -> Heading:
     words = [word.casefold() for word in cased]
     if not words or words[0] == "unnamed":
         return Heading("unknown")
+    if words[:2] == ["rank", "test"]:  # scikit-learn's order of a search's trials
+        return Heading("aside")
     if role := vocabulary.PLAIN.get("".join(words)):
         return Heading(role, WEAK if words in (["name"], ["title"]) else STRONG)
     splits = [split for word in words if (split := vocabulary.SPLITS.get(word))]
@@ -179,7 +181,8 @@ def _aside(words: list[str], split: Split | None) -> Heading | None:
         return None
     endings = (identify("_".join(words[start:])) for start in range(len(words))[-4:])
     ends_in_metric = any(metric.listed and not metric.generic for metric in endings)
-    if (ends_in_metric or (split and words[-1] == "loss")) and not asides & vocabulary.BOUNDS:
+    is_score = ends_in_metric and vocabulary.DERIVED.isdisjoint(words)
+    if (is_score or (split and words[-1] == "loss")) and not asides & vocabulary.BOUNDS:
         return None
     is_rate = asides <= {"lr", "lr0", "lr1", "lr2"} and not {"scheduler", "factor", "warmup"} & set(words)
     return (

@@ -86,6 +86,7 @@ AMOUNT_FILLER = _set("n num number no of count total model trainable non embeddi
 AMOUNT_UNITS = SIZE_UNITS | {"m": 1e6} | dict.fromkeys(_set("b bn billion billions"), 1e9)
 SURE_SIZES = _set("size sizes anchor labeled labelled shots")
 BOUNDS = _set("min max ci ci95 lower upper low high lo hi q1 q3 q25 q75 p25 p75 gap delta")
+DERIVED = _set("diff difference vs n num count to")  # from a metric, as in time_to_accuracy
 # What is logged beside the scores, and is none.
 ASIDES = BOUNDS | _set(
     "lr lr0 lr1 lr2 time times timestamp date wall walltime seconds sec secs second ms minutes runtime duration "

@@ -1,15 +1,12 @@
 """Decide what a table's scores are set against: sizes, a parameter or steps."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lcreport.base import limits
 from lcreport.core.curves import Note
 from lcreport.core.metrics import identify
-from lcreport.core.values import Floats
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.headings.meaning import (
     FORCED,
@@ -22,7 +19,9 @@ from lcreport.readers.headings.meaning import (
     words_of,
 )
 from lcreport.readers.phrases import listed, quoted
+from lcreport.readers.roles import patterns
 from lcreport.readers.roles.columns import Columns
+from lcreport.readers.roles.patterns import counts_of
 from lcreport.readers.roles.reshape import ROW
 
 Kind: TypeAlias = Literal["size", "param", "step"]
@@ -42,7 +41,6 @@ _STEP_ORDER = (
 )
 _TREES = ("nestimators", "ntrees", "numtrees", "trees")
 _COUNTING = {"n", "num", "number", "size", "train", "training", "samples", "count"}
-_MOSTLY = 0.7  # the share of rows that must follow a pattern, which leaves room for several runs in one table
 _LEADING_COLUMNS = 6  # sizes stand near the left
 
 
@@ -66,19 +64,35 @@ def find_axis(columns: Columns) -> Axis:
         return axis
     if sizes:
         return _size_axis(columns, sizes, steps)
-    if params and not (steps and _counts_up(columns, steps[0], params[0])):
+    if params and not (steps and _is_logged_beside(columns, params[0], steps[0])):
         return Axis("param", params[0], rivals=params[1:])
     tuned = [name for name in columns.headings if is_hyperparameter(name) and columns.varies(name)]
     if not steps:
         return _unnamed_axis(columns, tuned)
-    if tuned and columns.headings[steps[0]].rank == WEAK and not _mostly_rises(_values(columns, steps[0])):
+    if (
+        tuned
+        and columns.headings[steps[0]].rank == WEAK
+        and not patterns.mostly_rises(counts_of(columns, steps[0]))
+    ):
         return _parameter_axis([*tuned, steps[0]])  # in a table of trials, 'epochs' is one more setting
-    if columns.headings[steps[0]].name == "iteration" and sum(_jumps(columns, name) for name in tuned) > 1:
+    if (
+        columns.headings[steps[0]].name == "iteration"
+        and sum(patterns.jumps(columns, name) for name in tuned) > 1
+    ):
         return _parameter_axis(tuned)  # the iterations of a search
     spread = any(columns.headings[name].stat != "mean" for name in columns.named("measure"))
     if spread and not _has_loss(columns) and (axis := _unusual_size(columns, beside=steps[0])):
         return axis
     return Axis("step", _best_step(columns, steps))
+
+
+def _is_logged_beside(columns: Columns, parameter: str, step: str) -> bool:
+    """A log may hold a run for each value, or something such as param_norm that changes at every step."""
+    if patterns.counts_up(columns, step, parameter):
+        return True
+    meaning = columns.headings[step]
+    counts_training = meaning.rank == STRONG and meaning.name in ("step", "epoch")
+    return counts_training and _has_loss(columns) and patterns.mostly_rises(counts_of(columns, step))
 
 
 def _parameter_axis(settings: list[str]) -> Axis:
@@ -91,7 +105,7 @@ def _size_axis(columns: Columns, sizes: list[str], steps: list[str]) -> Axis:
     folds = {
         name: Heading("fold")
         for name in steps
-        if columns.headings[name].name == "iteration" and _counts_up(columns, name, sizes[0])
+        if columns.headings[name].name == "iteration" and patterns.counts_up(columns, name, sizes[0])
     }
     counts = [name for name in sizes if not _holds_shares(columns, name)]
     if not counts and (axis := _unusual_size(columns, beside=sizes[0])):
@@ -99,34 +113,17 @@ def _size_axis(columns: Columns, sizes: list[str], steps: list[str]) -> Axis:
     return Axis("size", (counts or sizes)[0], folds)
 
 
-def _jumps(columns: Columns, name: str) -> bool:
-    """Up and down from row to row, as drawn settings go and schedules do not."""
-    values = columns.plain_numbers(name)
-    if values is None or len(values) < 5:
-        return False
-    moves = np.sign(np.diff(values))
-    return bool(np.mean(moves[1:] != moves[:-1]) > 0.4)
-
-
-def _values(columns: Columns, name: str) -> Floats:
-    return np.clip(columns.table.numbers(name, counts=True), -limits.MAGNITUDE, limits.MAGNITUDE)
-
-
-def _never_falls(values: Floats) -> bool:
-    return bool((np.diff(values[~np.isnan(values)]) >= 0).all())
-
-
-def _mostly_rises(values: NDArray[Any]) -> bool:
-    return bool(np.mean(np.diff(values) > 0) >= _MOSTLY)
-
-
 def _counts_cases(columns: Columns, name: str) -> bool:
     """An 'n' that goes up and down along a parameter is the number of cases scored."""
     first = next(iter(columns.headings))
-    if columns.headings[name].rank != WEAK or not is_hyperparameter(first) or not _is_sweep(columns, first):
+    if (
+        columns.headings[name].rank != WEAK
+        or not is_hyperparameter(first)
+        or not patterns.is_sweep(columns, first)
+    ):
         return False
     values = columns.plain_numbers(name)
-    return values is not None and not _never_falls(values)
+    return values is not None and not patterns.never_falls(values)
 
 
 def _holds_shares(columns: Columns, name: str) -> bool:
@@ -142,22 +139,14 @@ def _has_loss(columns: Columns) -> bool:
     return any(identify(columns.headings[name].name).name == "Loss" for name in columns.named("measure"))
 
 
-def _counts_up(columns: Columns, step: str, within: str) -> bool:
-    """Whether the step rises over rows that share a value of the other column."""
-    values, labels = _values(columns, step), np.array(columns.table.labels(within), dtype=object)
-    return len(values) == len(labels) and bool(
-        np.mean((np.diff(values) > 0) & (labels[1:] == labels[:-1])) >= 0.5
-    )
-
-
 def _steps_beside_sizes(columns: Columns, size: str, steps: list[str]) -> Axis | None:
     """A log may count the samples seen, or hold one run per size. None where the sizes are the axis."""
     meaning, step = columns.headings[size], columns.headings[steps[0]]
     counts_training = step.name in ("step", "epoch", "token", "frame")
-    if meaning.rank != STRONG and not meaning.split and _never_falls(_values(columns, steps[0])):
+    if meaning.rank != STRONG and not meaning.split and patterns.never_falls(counts_of(columns, steps[0])):
         is_log = step.rank == STRONG and (counts_training or _has_loss(columns))
         return Axis("step", _best_step(columns, steps)) if is_log else None
-    if counts_training and _counts_up(columns, steps[0], size):
+    if counts_training and patterns.counts_up(columns, steps[0], size):
         return Axis("step", _best_step(columns, steps), {size: Heading("fold", FORCED)})
     return None
 
@@ -171,10 +160,14 @@ def _best_step(columns: Columns, steps: list[str]) -> str:
 
     best, *others = sorted(steps, key=order)
     epoch = next((name for name in others if columns.headings[name].name == "epoch"), None)
-    if epoch is None or epoch in columns.texts or len(_values(columns, epoch)) != len(_values(columns, best)):
+    if (
+        epoch is None
+        or epoch in columns.texts
+        or len(counts_of(columns, epoch)) != len(counts_of(columns, best))
+    ):
         return best
     # A step that starts again with every epoch counts batches, not the run.
-    steps_at, epochs_at = _values(columns, best), _values(columns, epoch)
+    steps_at, epochs_at = counts_of(columns, best), counts_of(columns, epoch)
     both = ~np.isnan(steps_at + epochs_at)
     firsts = steps_at[both][np.diff(epochs_at[both], prepend=-np.inf) > 0]
     return epoch if len(firsts) > 1 and np.mean(np.diff(firsts) <= 0) > 0.5 else best
@@ -193,27 +186,15 @@ def _unusual_size(columns: Columns, beside: str | None = None) -> Axis | None:
         if (
             values is None
             or is_hyperparameter(name)
-            or not _grow_as_sizes(values, least=10 if counting else 50)
+            or not patterns.grow_as_sizes(values, least=10 if counting else 50)
         ):
             continue
-        if beside and not _rise_together(values, _values(columns, beside)):
+        if beside and not patterns.rise_together(values, counts_of(columns, beside)):
             continue
         text = f"The column {quoted(name)} is taken as the training size. --column step= or param= says otherwise."
         implied = {name: Heading("size", STRONG if counting else WEAK)}
         return Axis("size", name, implied, notes=[Note("size_assumed", text)])
     return None
-
-
-def _grow_as_sizes(values: Floats, least: int) -> bool:
-    if len(values) < 3 or not ((values >= 1) & (values < 1e15) & (values == np.rint(values))).all():
-        return False
-    distinct, first_rows = np.unique(values, return_index=True)
-    in_order = len(distinct) > 2 and _mostly_rises(first_rows)
-    return bool(in_order and distinct[-1] >= max(least, 2 * distinct[0], 2 * len(distinct)))
-
-
-def _rise_together(values: Floats, other: Floats) -> bool:
-    return len(values) == len(other) and _never_falls(values[np.lexsort((values, other))])
 
 
 def _unnamed_axis(columns: Columns, tuned: list[str]) -> Axis:
@@ -225,14 +206,14 @@ def _unnamed_axis(columns: Columns, tuned: list[str]) -> Axis:
             f"no score is recognised among {names}. Use --column val=NAME, and size=NAME or step=NAME."
         )
     first, losses = next(iter(columns.headings)), _has_loss(columns)
-    if losses and (key_of(first) != "lr" or not _is_sweep(columns, first)):
+    if losses and (key_of(first) != "lr" or not patterns.is_sweep(columns, first)):
         tuned = [name for name in tuned if key_of(name) != "lr"]  # a learning rate on a schedule
     if not (tuned or losses) and _is_promised_parameter(columns, first):
         tuned = [first]
     elif axis := _unusual_size(columns):
         return axis
     # A score after every tree comes from the staged predictions of one run.
-    if tuned and key_of(tuned[0]) in _TREES and _is_index(columns.plain_numbers(tuned[0])):
+    if tuned and key_of(tuned[0]) in _TREES and patterns.is_index(columns.plain_numbers(tuned[0])):
         return Axis("step", tuned[0], {tuned[0]: Heading("step", name="round")})
     if tuned:
         return _parameter_axis(tuned)
@@ -245,10 +226,10 @@ def _unnamed_axis(columns: Columns, tuned: list[str]) -> Axis:
             return Axis(kind, constant[0])
     unexplained = first in columns.named("unknown", "model") and columns.varies(first)
     values = columns.plain_numbers(first) if unexplained else None
-    is_index = _is_index(values)
+    is_index = patterns.is_index(values)
     if (is_index or not unexplained) and (losses or _reads_as_log(columns, indexed=is_index)):
         return Axis("step", first if is_index else None)
-    rising = values is not None and _never_falls(values)
+    rising = values is not None and patterns.never_falls(values)
     fault = Unreadable if rising and columns.has_both_sides else NoCurve
     raise fault(
         f"no sizes, steps or parameter values are recognised among {names}. "
@@ -261,7 +242,7 @@ def _without_header(columns: Columns) -> str:
     """The remedy names the columns by their places, in the order in which most logs have them."""
     places = list(columns.headings)
     first = columns.plain_numbers(places[0])
-    counted = len(places) > 1 and first is not None and _never_falls(first) and not (first % 1).any()
+    counted = len(places) > 1 and first is not None and patterns.never_falls(first) and not (first % 1).any()
     step = places.pop(0) if counted else ROW
     roles = {"step": step} | dict(zip(("train", "val"), places, strict=False))
     options = " ".join(f"--column {role}={place}" for role, place in roles.items())
@@ -281,20 +262,6 @@ def _holds_one_point(columns: Columns) -> bool:
         return True
     scores = map(columns.plain_numbers, columns.named("measure"))
     return all(values is not None and np.count_nonzero(~np.isnan(values)) <= 1 for values in scores)
-
-
-def _is_sweep(columns: Columns, name: str) -> bool:
-    values = columns.plain_numbers(name)
-    return values is not None and bool((np.diff(values) > 0).all())
-
-
-def _is_index(values: Floats | None) -> bool:
-    return (
-        values is not None
-        and len(values) > 1
-        and values[0] in (0, 1)
-        and bool(np.mean(np.diff(values) == 1) > _MOSTLY)
-    )
 
 
 def _reads_as_log(columns: Columns, *, indexed: bool) -> bool:

@@ -108,6 +108,7 @@ class Columns:
         if is_choice(name) or any(key_of(text) in DISTANCES for text in texts):
             return False
         measures = [self.headings[other] for other in self.named("measure") if other not in self.texts]
+        measures = [measure for measure in measures if measure.stat == "mean"]
         if measures and not any(identify(measure.name).generic for measure in measures):
             return False  # the columns name their metrics themselves
         if self.headings[name].role == "metric":

@@ -1,6 +1,6 @@
 """A table's layout: its axis, the rows of each model, and the measures in them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -23,6 +23,7 @@ from lcreport.readers.tables.table import Table
 
 Rows: TypeAlias = NDArray[np.intp] | slice
 
+_OUTCOMES = ("size", "amount", "step", "aside")
 _LEAST_GAIN = 1.25  # a column that separates curves tells apart this many times the rows
 _LEAST_COVER = 0.6  # and, if it holds numbers, each of them meets this share of the x values
 
@@ -139,19 +140,27 @@ class Layout(Columns):
             return found
         keys = list(zip(x, *map(self.labels, known), strict=False))
         for name in candidates:
-            labels = self.labels(name)
-            finer, spans = list(zip(keys, labels, strict=False)), len(set(zip(x, labels, strict=True)))
-            least = 2 if name in self.texts else max(2, _LEAST_COVER * len(set(x)))
-            # A count of test rows differs by chance from fold to fold, and leaves the rows ambiguous.
-            is_count = self.headings[name].role in ("aside", "size") and not is_hyperparameter(name)
-            if is_count and self.kind == "size" and len(set(finer)) < len(finer) and not self.named("fold"):
-                continue
-            if len(set(finer)) >= _LEAST_GAIN * len(set(keys)) and spans >= least * len(set(labels)):
+            finer = list(zip(keys, self.labels(name), strict=False))
+            if self._tells_apart(name, x, len(set(keys)), len(set(finer))):
                 found.append(name)
                 keys = finer
         self._measures = [name for name in self._measures if name not in found]
         self.conditions += found
         return found
+
+    def _tells_apart(self, name: str, x: Sequence[object], before: int, after: int) -> bool:
+        """`before` and `after` count the rows that can be told apart without the column and with it."""
+        labels, has_folds = self.labels(name), bool(self.named("fold"))
+        settles_all = before < after == len(x)
+        if settles_all and has_folds and self.kind != "step" and name in self.texts:
+            return min(Counter(labels).values()) > 1  # however few rows clash, they are no repeats
+        # The epochs trained or the rows tested differ by chance among unlabelled folds.
+        may_be_outcome = self.headings[name].role in _OUTCOMES and not is_hyperparameter(name)
+        if may_be_outcome and self.kind == "size" and not (settles_all or has_folds):
+            return False
+        least = 2 if name in self.texts else max(2, _LEAST_COVER * len(set(x)))
+        spans = len(set(zip(x, labels, strict=True)))
+        return after >= _LEAST_GAIN * before and spans >= least * len(set(labels))
 
     def _may_be_condition(self, name: str) -> bool:
         role = self.headings[name].role
@@ -161,7 +170,7 @@ class Layout(Columns):
             return True
         if role == "target":
             return name in self.texts
-        return self.kind != "step" and role in ("size", "amount", "step", "aside")
+        return self.kind != "step" and role in _OUTCOMES
 
 
 def _tagged(column: Heading, tag: Heading, text: str, source: Role) -> Heading:

@@ -8,7 +8,8 @@ from lcreport.base import limits
 from lcreport.core.curves import ParameterCurve, SizeCurve
 from lcreport.core.metrics import identify, may_be, metric_key, same_metric
 from lcreport.readers.found import Unreadable
-from lcreport.readers.headings.meaning import is_called
+from lcreport.readers.headings.meaning import is_called, key_of
+from lcreport.readers.headings.vocabulary import DISTANCES
 from lcreport.readers.phrases import listed
 from lcreport.readers.scores.folds import Folds
 from lcreport.readers.scores.pairing import Pairing
@@ -21,6 +22,8 @@ def stated_for(
     pairing: Pairing, siblings: Sequence[Pairing], facts: StatedFacts, folds: Folds
 ) -> StatedFacts:
     """The facts of one curve. `siblings` are all the curves of its model and segment."""
+    if key_of(facts.metric) in DISTANCES:  # a setting of the model, as in nearest neighbours
+        facts = replace(facts, metric="")
     metric = _metric(pairing, facts)
     stated = replace(facts, metric=metric)
     in_rows = _in_own_rows(pairing, folds)
