@@ -1,5 +1,6 @@
 """Write a report in the formats that the file names ask for."""
 
+import warnings
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -39,6 +40,8 @@ def write_report(
     theme = load_theme(settings)
     pdfs = [path for path in outputs if path.suffix.lower() == ".pdf"]
     signer = load_signer(Path(settings.sign)) if settings.sign and pdfs else None
+    if settings.sign and outputs and not pdfs:
+        warnings.warn("Only a PDF can be signed, and no output is one.", stacklevel=3)
     charts = list(_chart_files(report, Path(settings.charts))) if settings.charts else []
     named = [Path(path) for path in (settings.logo, settings.css, settings.sign) if path]
     every = [*outputs, *(path for path, _ in charts)]

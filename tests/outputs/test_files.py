@@ -178,3 +178,22 @@ def test_the_csv_holds_segments_the_date_and_the_id(cli):
     assert len(rows) == 16
     assert {(row["date"], row["id"]) for row in rows} == {(week(0), report.id)}
     assert {row["segment"] for row in rows} == {"", "'=north"}
+
+
+def test_the_csv_holds_every_run(cli):
+    lines = [
+        f"Net,{seed},{epoch},{1 / epoch},{1 / epoch + seed / 100}"
+        for seed in (7, 8)
+        for epoch in range(1, 21)
+    ]
+    Path("in.csv").write_text("\n".join(["model,seed,epoch,train_loss,val_loss", *lines, ""]))
+    cli("build", "in.csv", "-o", "data.csv")
+    rows = list(csv.DictReader(Path("data.csv").read_text("utf-8-sig").splitlines()))
+    first = {row["fold"]: float(row["value"]) for row in rows if (row["series"], row["x"]) == ("val", "1")}
+    assert (len(rows), first) == (80, {"7": 1.07, "8": 1.08})
+
+
+def test_our_csv_is_not_read_back_as_an_input(cli):
+    sized(name="m").save("curves/m.json")
+    assert cli("build", "curves", "-o", "curves/data.csv").code == 0
+    assert [model.name for model in lcreport.build("curves").models] == ["m"]

@@ -98,6 +98,10 @@ def saved_again(data):
     return written.getvalue()
 
 
+def in_the_padding(data):
+    return data.replace(b"0" * 20 + b">", b"0" * 19 + b"1>", 1)
+
+
 def with_an_update(data):
     writer, written = IncrementalPdfFileWriter(io.BytesIO(data)), io.BytesIO()
     writer.root["/Lang"] = pdf_string("fr")
@@ -108,7 +112,13 @@ def with_an_update(data):
 
 @pytest.mark.parametrize(
     "change",
-    [saved_again, with_an_update, lambda data: data + b"\n", lambda data: data.replace(b"-1.7", b"-1.6", 1)],
+    [
+        saved_again,
+        in_the_padding,
+        with_an_update,
+        lambda data: data + b"\n",
+        lambda data: data.replace(b"-1.7", b"-1.6", 1),
+    ],
 )
 def test_any_change_after_signing_fails(cli, keys, change):
     Path("changed.pdf").write_bytes(change((keys / "signed.pdf").read_bytes()))
@@ -159,3 +169,8 @@ def test_a_signed_pdf_is_still_archival_and_accessible(keys, profile):
     command = [program("verapdf"), "-f", profile, "--format", "text", "-v", keys / "signed.pdf"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (result.returncode, "PASS" in result.stdout) == (0, True), result.stdout
+
+
+def test_a_key_without_a_pdf_to_sign_is_not_passed_over_in_silence(cli, keys):
+    with pytest.warns(UserWarning, match="Only a PDF can be signed"):
+        lcreport.build(sized(), sign=keys / "team.pem").write("r.html")

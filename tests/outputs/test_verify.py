@@ -12,6 +12,7 @@ import pikepdf
 import pytest
 from fontTools.ttLib import TTFont
 from pikepdf import Dictionary, Name
+from PIL import Image
 from support import FIVE, ROOT, SAMPLE, sized
 
 import lcreport
@@ -308,6 +309,22 @@ def test_sources_are_found_though_their_names_are_stored_without_the_host(cli):
     assert "ok           2 original source files" in cli("verify", "r.json", "--sources", "runs").out
     Path("runs/Oct11_08-44-44_server9/scores.json").write_text("{}")
     assert cli("verify", "r.json", "--sources", "runs").code == 1
+
+
+@pytest.mark.parametrize("logo", ["logo.png", "logo.jpg"])
+def test_a_pdf_with_sources_and_a_logo_verifies_until_the_image_is_changed(cli, logo):
+    Image.new("RGB", (40, 20), "blue").save(logo)
+    sized().save("m.json")
+    cli("build", "m.json", "--logo", logo, "--attach-sources", "-o", "r.pdf")
+    assert cli("verify", "r.pdf").code == 0
+
+    def invert(pdf):
+        for item in pdf.objects:
+            if isinstance(item, pikepdf.Stream) and item.get("/Subtype") == "/Image":
+                item.Decode = [1, 0] * 3
+
+    result = cli("verify", edited("r.pdf", invert, seal))
+    assert (result.code, "its fonts, images or colours differ" in result.out) == (1, True)
 
 
 def test_a_changed_attached_source(cli, archive):

@@ -16,8 +16,8 @@ from lcreport.core.report import StoredReport
 from lcreport.outputs.pdf.document import CSS_ATTACHMENT, LOGO_ATTACHMENT, pdf_of
 from lcreport.outputs.pdf.typesetting import MissingFont, NoPango
 from lcreport.outputs.verify.findings import Check
-from lcreport.outputs.verify.fonts import FingerprintsByOutline
 from lcreport.outputs.verify.intact import check_intact
+from lcreport.outputs.verify.meaning import FingerprintsByMeaning
 from lcreport.outputs.verify.words import first_difference, words_on
 from lcreport.pages.theme import LOGO_TYPES, Logo, Theme
 from lcreport.store import saved
@@ -92,7 +92,7 @@ def _embedded_theme(pdf: pikepdf.Pdf, templates: Path | None) -> Theme:
 def _differences(found: pikepdf.Pdf, expected: pikepdf.Pdf) -> Iterator[str]:
     if len(found.pages) != len(expected.pages):
         yield f"The file has {counted(len(found.pages), 'page')}, and the data gives {len(expected.pages)}."
-    shown, given = FingerprintsByOutline(found), FingerprintsByOutline(expected)
+    shown, given = FingerprintsByMeaning(found), FingerprintsByMeaning(expected)
     pages_differ = False
     for index, (one, other) in enumerate(zip(shown.pages(), given.pages(), strict=False)):
         if one == other:
@@ -110,7 +110,7 @@ def _differences(found: pikepdf.Pdf, expected: pikepdf.Pdf) -> Iterator[str]:
         )
 
 
-def _beside_the_pages(prints: FingerprintsByOutline) -> dict[str, object]:
+def _beside_the_pages(prints: FingerprintsByMeaning) -> dict[str, object]:
     root: Any = prints.pdf.Root
 
     def bookmarks(items: Sequence[Any]) -> list[object]:

@@ -79,6 +79,7 @@ def _certificates(path: Path) -> list[Any]:
 
 def _last_status(data: bytes, roots: list[Any]) -> Any:
     """Only the last signature can cover the whole file."""
+    from asn1crypto.cms import ContentInfo
     from pyhanko.pdf_utils.reader import PdfFileReader
     from pyhanko.sign.validation import validate_pdf_signature
     from pyhanko.sign.validation.settings import KeyUsageConstraints
@@ -87,6 +88,9 @@ def _last_status(data: bytes, roots: list[Any]) -> Any:
     for library in ("pyhanko", "pyhanko_certvalidator"):
         logging.getLogger(library).setLevel(logging.CRITICAL)  # they log a traceback for an unknown signer
     signature = PdfFileReader(io.BytesIO(data)).embedded_regular_signatures[-1]
+    # The room that was kept for the signature is the one part that it cannot cover.
+    if signature.pkcs7_content[len(ContentInfo.load(signature.pkcs7_content).dump()) :].strip(b"\0"):
+        raise ValueError("the padding after it was changed")
     # An archive outlives its certificates, so they are judged as of the day of signing.
     context = ValidationContext(
         trust_roots=roots, allow_fetching=False, moment=signature.self_reported_timestamp
