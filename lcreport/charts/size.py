@@ -17,7 +17,8 @@ from lcreport.wording.forecast import is_hypothesis, multiple
 FORECAST_WIDTH = 92
 # In data spans. A wide range runs off the frame sooner than squash the measurements.
 FORECAST_REACH, RANGE_REACH = 1.0, 0.35
-GAINS_IN_VIEW = 13  # so that the gain stays over 8 units high, once a target and the padding are added
+GAINS_IN_VIEW = 19  # so that the gain is over 8 units high
+ZOOM = 0.65  # of that span, which leaves room for a target and the forecast
 WILD_SHARE = 5  # at most one point in so many, from the start, may go off scale
 
 
@@ -29,7 +30,8 @@ def size_chart(curve: SizeReading, band: str, before: Sequence[Mark] = ()) -> Ch
     widest = _widest_span(curve, window)
     if window.span > widest:
         window = sides.closer(
-            range(sizes.index(curve.evidence.tail_from if curve.evidence else sizes[0]), len(sizes)), widest
+            range(sizes.index(curve.evidence.tail_from if curve.evidence else sizes[0]), len(sizes)),
+            ZOOM * widest,
         )
 
     def reach(spans: float) -> float:
