@@ -8,6 +8,7 @@ other shape is clear when its change is six times the noise left in a tenth of t
 
 A second table has runs of 40 to 10,000 points and noise of up to 1%, each with an event that misleads: a
 spike that it recovers from, one stair before a level tail, a schedule that runs out, or a warm restart.
+All of them miss their target.
 """
 
 import argparse
@@ -170,7 +171,7 @@ def score_events(rng: np.random.Generator, runs: int) -> float:
             )
             schedule = None if rate is None else Series(steps, rate)
             curve = IterationCurve(metric="loss", is_loss=True, train=train, val=val, schedule=schedule)
-            right.append(is_right(read_runs([orient(curve, ModelSettings())], Rules())[0]))
+            right.append(is_right(read_runs([orient(curve, ModelSettings(target=0.8))], Rules())[0]))
         shares.append(float(np.mean(right)))
         print(f"{event.__name__.replace('_', ' '):20}{wanted:>18}{runs:8}{shares[-1]:8.1%}")
     return min(shares)

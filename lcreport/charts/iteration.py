@@ -150,7 +150,8 @@ class _Drawing:
         for role, line in self.lines.items():
             raw = drawn = self._placed(line.raw)
             if role in self.noisy:
-                if not (self.band or self.seeds):
+                is_clutter = role != self.read and self._share(line.raw) < 0.8
+                if not (self.band or self.seeds or is_clutter):
                     plot.line(f"{role}-raw", raw)
                 smoothed = self._placed(line.smoothed)
                 drawn = [smoothed[index] for index in spaced_by_rank(len(smoothed), SMOOTH_POINTS)]
@@ -177,6 +178,8 @@ class _Drawing:
             )
             return
         shows_best = curve.best and curve.val and not curve.runs and not curve.stall
+        if curve.divergence and curve.divergence.cause == "ran_away":
+            shows_best = False
         best = (self.x(curve.best.x), plot.y(curve.best.y)) if curve.best and shows_best else None
         if best and plot.shows(best[1]):
             plot.scene.rings["ring"].append((*best, 4.5))
@@ -218,7 +221,7 @@ class _Drawing:
             edge = self.x(finding.end)
             guide = (self.x(finding.start), one), (edge + 2, one)
             plot.scene.line("guide", *guide)
-            plot.scene.obstacles.append(guide)
+            plot.scene.obstacles += [guide, [(edge + 6, one), (edge + 6, other)]]
             plot.scene.line("bracket", (edge + 2, one), (edge + 6, one), (edge + 6, other), (edge + 2, other))
 
     def _forecast(self, forecast: RunForecast) -> None:

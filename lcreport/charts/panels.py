@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from lcreport.analysis.stats.smoothing import binned, extremes
+from lcreport.analysis.stats.smoothing import binned, extremes, without_spikes
 from lcreport.base.limits import TINY
 from lcreport.charts.plot import cut_to_frame
 from lcreport.charts.run_lines import LOG_FROM, between
@@ -61,7 +61,8 @@ def _limits(lines: list[Series], steps: tuple[float, float], *, is_rate: bool) -
     values = np.concatenate([line.y for line in lines])
     if is_rate:
         return min(0.0, float(values.min())), float(values.max())
-    later = np.concatenate([between(line, steps[0] + OPENING * (steps[1] - steps[0])) for line in lines])
+    opening = steps[0] + OPENING * (steps[1] - steps[0])
+    later = np.concatenate([between(without_spikes(line), opening) for line in lines])
     if len(later) > 1 and np.ptp(values) > WILD * np.ptp(later) > 0:
         values = later
     return float(values.min()), float(values.max())

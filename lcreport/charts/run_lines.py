@@ -9,7 +9,7 @@ import numpy as np
 from lcreport.analysis.stats.smoothing import extremes, smooth
 from lcreport.analysis.training.trend import finding_of
 from lcreport.base.limits import TINY
-from lcreport.charts.scales import Window
+from lcreport.charts.scales import LEAST_SPAN, Window
 from lcreport.core.training import IterationReading
 from lcreport.core.values import Floats, Series
 
@@ -19,7 +19,7 @@ OPENING = 0.1  # the share of a run whose values may go off scale
 OPENING_REACH = 1.0  # in spans of the rest
 LOG_FROM = 8
 MOST_SPAN = 17  # times the change that is cited, which is then 9 px high on a chart of 190
-MOST_FLAT_SPAN = 40  # tolerances
+MOST_FLAT_SPAN = 60  # tolerances
 
 
 class Line(NamedTuple):
@@ -77,12 +77,13 @@ def run_window(curve: IterationReading, read: Line, train: Line | None, extras: 
 
     ends = np.interp([finding.start, finding.end], line.x, line.y)
     cited = abs(float(np.diff(np.log10(ends) if log else ends)[0]))
-    flat = (
-        math.log10(1 + MOST_FLAT_SPAN * curve.tolerance / window.low)
-        if log
-        else MOST_FLAT_SPAN * curve.tolerance
-    )
-    most = max(MOST_SPAN * cited if finding.is_change else flat, window.span)
+    if finding.is_change:
+        most = max(MOST_SPAN * cited, window.span)
+    else:
+        # What is called flat should look flat, and what is called noisy should show its noise.
+        least = max(LEAST_SPAN * curve.tolerance, 4 * (finding.gain.noise or 0.0))
+        _open_to(window, least, curve)
+        most = MOST_FLAT_SPAN / LEAST_SPAN * window.span
     if curve.best and curve.val:
         _take_in(window, [curve.best.y], most)
     if curve.forecast:
@@ -109,7 +110,18 @@ def _whole_window(curve: IterationReading, lines: Sequence[Line], extras: Sequen
     log = curve.sign < 0 and values.min() > TINY and read.max() > LOG_FROM * read.min()
     reach = 1000 * best if log else 4 * max(opening, abs(best))
     core = values[np.abs(values - best) <= reach]
-    return Window([best, *core.tolist()], [], curve.tolerance, log=bool(log))
+    window = Window([best, *core.tolist()], [], curve.tolerance, log=bool(log))
+    _open_to(window, LEAST_SPAN * curve.tolerance, curve)
+    return window
+
+
+def _open_to(window: Window, span: float, curve: IterationReading) -> None:
+    """Widen to at least this span, mostly towards worse values, where the rest of the run lies."""
+    lack = max(0.0, span - (window.high - window.low))
+    below = lack * (0.2 if curve.sign < 0 else 0.8)
+    if window.low >= 0:
+        below = min(below, window.low / 2 if window.log else window.low)
+    window.low, window.high = window.low - below, window.high + lack - below
 
 
 def _span(values: Floats, window: Window) -> float:

@@ -132,8 +132,9 @@ class Scene:
             self.labels.append(label_at(text, place, baseline, "middle", "note"))
 
     def _is_free(self, box: Box) -> bool:
+        with_strokes = Box(box.left - 1, box.top - 1, box.right + 1, box.bottom + 1)
         return (
             self.frame.holds(box)
             and not any(map(box.overlaps, self.keep_clear))
-            and not any(map(box.is_crossed_by, self.obstacles))
+            and not any(map(with_strokes.is_crossed_by, self.obstacles))
         )

@@ -178,6 +178,7 @@ class IterationEvidence(Struct, frozen=True, kw_only=True):
     threshold: float  # the smallest change in the series read that counts, beside its noise
     val_gain: Measure | None = None  # over the tail
     train_gain: Measure | None = None  # over the tail
+    train_metric: str | None = None  # where the training figures are those of the run's loss
     val_setback: Measure | None = None  # how much worse validation ends than at its smoothed best
     train_gain_since_best: Measure | None = None  # over the same stretch as the setback
 

@@ -77,7 +77,9 @@ def stretch_label(curve: IterationReading, finding: Finding, digits: Digits) -> 
     """What the chart says above the stretch that was judged."""
     if finding.is_change:
         return capitalised(_moved(finding.gain.value, digits))
-    return "Too noisy" if curve.verdict is Verdict.INCONCLUSIVE else "Flat"
+    if curve.verdict is Verdict.INCONCLUSIVE:
+        return "Too noisy"
+    return "Nearly flat" if clears(finding.gain) else "Flat"
 
 
 def broken_seeds(curve: IterationReading) -> str:
@@ -147,7 +149,7 @@ def _headline(curve: IterationReading, evidence: IterationEvidence) -> str:
         return "Validation is flat, and training misses the target too."
     if evidence.stretch == "before_setback":
         return f"{side} is back where it was before a setback."
-    return f"{side} is flat."
+    return f"{side} has all but stopped improving." if clears(evidence.gain) else f"{side} is flat."
 
 
 def _tested(curve: IterationReading, evidence: IterationEvidence, digits: Digits) -> str:
@@ -159,17 +161,21 @@ def _tested(curve: IterationReading, evidence: IterationEvidence, digits: Digits
     elif beyond(noise, evidence.threshold):
         text = f"no gain beyond the noise of ±{digits(noise)}"
     else:
-        text = f"no gain of {brief(evidence.threshold, 2)} or more"
+        least = (
+            digits(evidence.threshold) if digits.shows(evidence.threshold) else brief(evidence.threshold, 2)
+        )
+        text = f"no gain of {least} or more"
     if finding.train_gain:
-        text += f"; {_training(curve, finding.train_gain, digits)}"
+        metric = evidence.train_metric or curve.train_metric
+        text += f"; {_training(metric, finding.train_gain, digits)}"
     return f"{capitalised(steps(curve, finding.start, finding.end))}: {text}."
 
 
-def _training(curve: IterationReading, gain: Measure, digits: Digits) -> str:
-    name = f"training {in_sentence(curve.train_metric)}" if curve.train_metric else "training"
-    if not clears(Measure(abs(gain.value), gain.noise)):
+def _training(metric: str | None, gain: Measure, digits: Digits) -> str:
+    name = f"training {in_sentence(metric)}" if metric else "training"
+    if not clears(Measure(abs(gain.value), gain.noise)) or not (metric or digits.shows(gain.value)):
         return f"{name} shows no clear change"
-    return f"{name} {_moved(gain.value, None if curve.train_metric else digits)}"
+    return f"{name} {_moved(gain.value, None if metric else digits)}"
 
 
 def _moved(gain: float, digits: Digits | None) -> str:

@@ -71,7 +71,7 @@ def test_shapes_read_alike_at_any_scale_and_in_either_direction(train, val, verd
 def test_the_predicates_say_what_was_tested():
     evidence = read(FALLING, TURNING).evidence
     assert trend.turned(evidence) and trend.train_kept_improving(evidence)
-    assert trend.train_is_improving(evidence) and not trend.is_improving(evidence)
+    assert trend.clears(evidence.train_gain) and not trend.is_improving(evidence)
     assert evidence.val_setback.value == pytest.approx(TURNING[-1] - TURNING.min())
     assert evidence.train_gain_since_best.value == pytest.approx(FALLING[TURNING.argmin()] - FALLING[-1])
 

@@ -3,6 +3,7 @@
 from lcreport.analysis.advice import Advice, Weight, measure
 from lcreport.analysis.stats.noise import beyond
 from lcreport.analysis.training.reading import underfits
+from lcreport.analysis.training.trend import clears
 from lcreport.core.results import BROKEN_VERDICTS, Need, NextStep, Verdict
 from lcreport.core.training import IterationReading
 
@@ -59,4 +60,5 @@ def _for_overfitting(curve: IterationReading) -> Advice:
     score_gains_on = curve.is_loss and offer and last and offer.best.x >= LATE * last.x
     if curve.stopped_early or score_gains_on:
         return Advice(NextStep.REGULARISE, Weight.OTHER if curve.stopped_early else Weight.TRAINING)
-    return Advice(NextStep.STOP_EARLY, Weight.DESPITE_TARGETS)
+    matters = curve.evidence and clears(curve.evidence.val_setback, curve.tolerance)
+    return Advice(NextStep.STOP_EARLY, Weight.DESPITE_TARGETS if matters else Weight.TRAINING)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from lcreport.analysis.stats.noise import beyond
-from lcreport.analysis.stats.smoothing import scatter_near
 from lcreport.analysis.training.course import Course, Track
 from lcreport.core.training import EarlyStop, IterationCurve, TradeOff
 
@@ -55,8 +54,10 @@ def _against(own: Course, tolerance: float, other: Track) -> TradeOff | None:
     cost = abs(best.y - there.y)
     if not beyond(cost, other.curve.tolerance):
         return None
-    # The best of many evaluations is partly luck, which no other checkpoint is to blame for.
-    if cost < 2 * scatter_near(other.val.values, best.x):
+    # The best of many evaluations is partly luck, so the cost must also show with lone values set aside.
+    line = other.val.steady
+    lasting = other.val.sign * float(np.diff(np.interp([there.x, best.x], line.x, line.y))[0])
+    if lasting < other.curve.tolerance / 2:
         return None
     own_cost = abs(own.nearest(best.x).y - own.best.y)
     return TradeOff(metric=other.curve.metric, best=best, cost=cost, own_cost=own_cost)

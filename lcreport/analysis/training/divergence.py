@@ -13,6 +13,7 @@ from lcreport.core.values import Floats, Series
 
 EXPLOSION = 10  # times the scale of everything before it
 FAR_WORSE = 1.5  # times the opening loss
+REMAINS = 0.2  # of a score's gain, at most, once it has collapsed
 COLLAPSE_SCATTERS = 6
 SUDDEN = 0.05  # the share of the run within which a collapse happens
 LONG_FROM = 20  # values; a longer log may open wildly
@@ -30,6 +31,23 @@ def divergence_of(track: Track) -> Divergence | None:
         if not found:
             return _undone(track)
     return min(found, key=lambda divergence: divergence.x, default=None)
+
+
+def collapse_beside(loss: Track, score: Track) -> Divergence | None:
+    """A score such as accuracy lost nearly all that it had gained, however slowly, and training's loss agrees."""
+    top, fit = score.curve.bounds[1], loss.train or loss.val
+    if top is None or score.val is None or score.val.sign < 0 or fit is None or not loss.has_direction:
+        return None
+    values = score.val.values.y
+    floor = min(float(values[0]), float(values.max()) / 4)
+    if values[-1] > floor + REMAINS * (values.max() - floor) or len(values) < SMOOTHED_FROM:
+        return None
+    line = score.val.steady
+    gained = float(line.y.max()) - floor
+    lost = _first_of_final_stretch(line.y < floor + REMAINS * gained)
+    if not lost or gained < top / 5 or not fit.steady.y[-1] > FAR_WORSE * fit.steady.y.min() > 0:
+        return None
+    return Divergence(score.val.nearest(float(line.x[lost])).x, "val", "collapsed", score.curve.metric)
 
 
 def logs_no_training_loss(track: Track) -> bool:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from lcreport.analysis.stats.smoothing import middle_of
 from lcreport.analysis.training.course import Course, Track
-from lcreport.analysis.training.divergence import divergence_of
+from lcreport.analysis.training.divergence import collapse_beside, divergence_of
 from lcreport.analysis.training.stalls import stall_of
 from lcreport.analysis.training.swings import swings_of
 from lcreport.core.training import Divergence, Fault
@@ -25,6 +25,8 @@ def fault_of(tracks: Sequence[Track]) -> Fault | None:
         found = divergence_of(track)
         if found and not (track is loss and _is_harmless(found, lead, scores)):
             return replace(found, metric=track.curve.metric)
+    if loss and (fall := next(filter(None, (collapse_beside(loss, score) for score in scores)), None)):
+        return fall
     if stall := stall_of(loss, tracks):
         return stall
     swings = swings_of(lead) if lead else None

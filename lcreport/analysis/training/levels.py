@@ -16,7 +16,7 @@ from lcreport.core.values import Stat
 SEED_TOLERANCE = 0.004  # of a loss, where the noise between seeds is known
 # Two seeds of a real workload seldom differ by more than these three together: a share of the remaining
 # error, a few times the scatter of evaluations, and a share of what the last quarter of the run gained.
-DRIFT_SHARE, DRIFT_SCATTERS, DRIFT_GAIN = 0.14, 2.0, 0.5
+DRIFT_SHARE, DRIFT_SCATTERS, DRIFT_GAIN = 0.16, 2.0, 0.5
 COURSE_POINTS = 16
 
 
@@ -68,10 +68,13 @@ def run_difference(
         return _at_equal_steps(reading, now, then, sigma)
     value, seeds = now.value - then.value, pooled_seed_noise(now, known)
     wobble = sigma * math.hypot(now.se or 0.0, then.se or 0.0)
-    drift = max(now.drift or 0.0, then.drift or 0.0)
+    # That of the better run: the worse one must not excuse itself by its own larger error and noise.
+    drift = (now if reading.sign * value > 0 else then).drift or 0.0
     if seeds is None:
         firm = reading.tolerance_is_given or beyond(abs(value), drift)
-        return Difference(value, wobble, beyond(abs(value), max(wobble, reading.tolerance)), firm)
+        return Difference(
+            value, min(wobble, drift), beyond(abs(value), max(min(wobble, drift), reading.tolerance)), firm
+        )
     tolerance = reading.tolerance
     if reading.sign < 0 and reading.bounds[1] is None and not reading.tolerance_is_given:
         tolerance = min(tolerance, SEED_TOLERANCE * abs(then.value))

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from lcreport.analysis.stats.noise import target_status
-from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, extremes, scatter_near
+from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, SPIKE, extremes, middle_of, scatter_near
 from lcreport.analysis.stats.student import t_multiplier
 from lcreport.analysis.training import schedule
 from lcreport.analysis.training.checkpoints import early_stop, trade_off
@@ -27,6 +28,7 @@ from lcreport.core.settings import Rules
 from lcreport.core.training import Divergence, Fault, IterationCurve, IterationReading, SeedRun, Stall, Swings
 from lcreport.core.values import Series, Stat
 
+QUIET_END = 5  # values
 MOST_SHOWN = 1000  # values of a series that is not judged
 _VERDICTS = {Divergence: Verdict.DIVERGED, Stall: Verdict.NEVER_LEARNT, Swings: Verdict.UNSTABLE}
 
@@ -57,6 +59,9 @@ class _Run:
     def __init__(self, curves: Sequence[IterationCurve], rules: Rules) -> None:
         self.rules = rules
         self.tracks = [Track(_thinned(curve)) for curve in curves]
+        self.loss = next(
+            (track for track in self.tracks if track.curve.is_loss and track.has_direction), None
+        )
         self.schedule = next(filter(None, (track.curve.schedule for track in self.tracks)), None)
         self.broken_seeds = faults_of_seeds(self.tracks)
         has_seeds = any(curve.runs for curve in curves)
@@ -116,7 +121,9 @@ class _Run:
 
     def _course(self, track: Track, read: Course) -> dict[str, Any]:
         curve, rules = track.curve, self.rules
-        train = None if logs_no_training_loss(track) else track.train
+        # A score is seldom logged for training. The loss then says whether training kept improving.
+        trained = track if track.train or track.val is None else self.loss or track
+        train = None if logs_no_training_loss(trained) else trained.train
         found: dict[str, Any] = {}
         cycle_end = _cycle_end(self.schedule, read)
         if cycle_end is not None:
@@ -124,12 +131,15 @@ class _Run:
             found["cycle_end"] = float(read.values.x[-1])
         judgement = judge_trend(read, train, curve.tolerance, rules.sigma)
         found |= judgement._asdict()
+        if trained is not track:
+            name = trained.curve.train_metric or trained.curve.metric
+            found["evidence"] = replace(judgement.evidence, train_metric=name)
         end = float(read.values.x[-1])
         if self.schedule and schedule.is_spent(self.schedule, end):
             # A curve that was flat while the rate was still high was not flattened by the schedule.
             decay = schedule.decay_from(self.schedule)
             since = min(decay, end) - (decay - read.values.x[0]) / 4
-            found["schedule_spent"] = clears(read.gain(since, end, rules.sigma), judgement.evidence.threshold)
+            found["schedule_spent"] = clears(read.gain(since, end, rules.sigma), curve.tolerance)
         if track.val and curve.counts:
             found["trade_off"] = trade_off(track, self.tracks)
             if not curve.stopped_early:
@@ -139,7 +149,7 @@ class _Run:
     @cached_property
     def _notes(self) -> list[Note]:
         """A loss that is lost beside a sound run is a fault in logging or in evaluating, not in training."""
-        loss = next((track for track in self.tracks if track.curve.is_loss), None)
+        loss = self.loss
         if loss is None or self.fault:
             return []
         if logs_no_training_loss(loss):
@@ -193,5 +203,11 @@ def _level(course: Course, sigma: float) -> Measure:
 
 
 def _final_level(course: Course, sigma: float) -> Measure:
-    noise = sigma * float(course.trend.se[-1]) if len(course) >= SMOOTHED_FROM else None
-    return Measure(float(course.trend.y[-1]), noise)
+    """Where the smoothed line ends, unless an earlier spike has dragged it away from last values that agree."""
+    end = float(course.trend.y[-1])
+    if len(course) < SMOOTHED_FROM:
+        return Measure(end, None)
+    noise, latest = sigma * float(course.trend.se[-1]), course.values.y[-QUIET_END:]
+    if noise > SPIKE * np.ptp(latest) and abs(end - middle_of(latest)) > np.ptp(latest):
+        return Measure(middle_of(latest[-3:]), float(np.ptp(latest)))
+    return Measure(end, noise)

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, binned
+from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, binned, scatter
 from lcreport.analysis.training.course import Track
 from lcreport.core.training import Swings
 
 LEAST_SWINGS = 3
 LEAST_SHARE = 0.1  # of the later evaluations that a swing holds; three spikes in a thousand are a mishap
 NEARLY_ALL = 0.8  # of the progress
+BATCH_SCATTERS = 4
 LEAST_SCORE_SWING = 0.15  # of a score's scale
 
 
@@ -16,7 +17,9 @@ def swings_of(track: Track) -> Swings | None:
     course = track.read
     if course is None or len(course) < SMOOTHED_FROM or not track.has_direction:
         return None
-    values = binned(course.values)  # single batches and episodes scatter widely in any sound run
+    # Single batches and episodes scatter widely in any sound run, so there a swing has to last.
+    is_batchwise = course.side == "train" or (course.sign > 0 and track.curve.bounds[1] is None)
+    values = course.steady if is_batchwise else binned(course.values)
     loss = -course.sign * values.y
     half = len(loss) // 2
     late = loss[half:]
@@ -27,6 +30,8 @@ def swings_of(track: Track) -> Swings | None:
     least = LEAST_SCORE_SWING * top if top else abs(usual) if course.sign < 0 else abs(usual) / 2
     size = max(NEARLY_ALL * progress, least)
     is_lost = late > usual + size
+    if is_batchwise and size < BATCH_SCATTERS * scatter(binned(course.values).y[half:]):
+        return None
     if not size or is_lost.mean() < LEAST_SHARE:
         return None
     # A swing is over when half of it has been won back.
@@ -35,7 +40,7 @@ def swings_of(track: Track) -> Swings | None:
     if count < LEAST_SWINGS:
         return None
     return Swings(
-        x=float(values.x[half]),
+        x=course.nearest(float(values.x[half])).x,
         series=course.side,
         count=count,
         size=float(np.median(late[is_lost])) - usual,

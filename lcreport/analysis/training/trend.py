@@ -18,6 +18,7 @@ PROGRESS_SHARE = 0.01
 FIRM_MARGIN = 1.5  # a firm verdict survives noise and threshold this many times larger, or smaller
 FIRM_PLATEAU_NOISE = 0.1  # as a share of the run's progress; more noise could hide a real change
 BLINDING_NOISE = 0.25  # as a share of the run's progress
+WILD_RATIO = 2.5  # times its best value
 CHANCES = 8  # independent stretches of a run, of which the luckiest becomes its best
 LEVEL_AFTER_STAIR = 0.15  # the share of the tail's gain that its later two thirds make, at most
 
@@ -54,16 +55,11 @@ def is_improving(evidence: IterationEvidence) -> bool:
     return clears(evidence.gain, evidence.threshold)
 
 
-def train_is_improving(evidence: IterationEvidence) -> bool:
-    """The threshold belongs to the series read, so beside validation only the noise applies."""
-    return clears(evidence.train_gain, evidence.threshold if evidence.val_gain is None else 0.0)
-
-
 def judge_trend(read: Course, train: Course | None, tolerance: float, sigma: float) -> Judgement:
     train = train if train and len(train) >= MIN_POINTS else None
     threshold, turn = _threshold(read, tolerance), _smoothed_best(read)
     progress = float(np.ptp(read.trend.y))
-    blinding = max(2 * tolerance, BLINDING_NOISE * progress)
+    blinding = _blinding_noise(read, tolerance, progress)
     start, stretch = _stretch(read, threshold, sigma)
     end = float(read.values.x[-1])
     validated = read.side == "val"
@@ -94,6 +90,16 @@ def _threshold(read: Course, tolerance: float) -> float:
     return min(max(PROGRESS_SHARE * progress, TAIL_SHARE * tolerance), 2 * tolerance)
 
 
+def _blinding_noise(read: Course, tolerance: float, progress: float) -> float:
+    """The noise beyond which a run is not called flat.
+
+    Where a loss ends at several times its best, a wild opening is no progress that could excuse its noise.
+    """
+    if read.sign < 0 < WILD_RATIO * read.best.y < read.trend.y[-1]:
+        progress = min(progress, read.best.y)
+    return max(2 * tolerance, BLINDING_NOISE * progress)
+
+
 def _smoothed_best(read: Course) -> float:
     """The step that is best even at the cautious end of its standard error."""
     trend = read.trend
@@ -103,6 +109,7 @@ def _smoothed_best(read: Course) -> float:
         return float(trend.x[-1])
     # A turn is not dated before the best value, where the line cannot tell the two apart.
     is_tie = np.interp(read.best.x, trend.x, scores) >= scores[index] - 2 * errors[index]
+    is_tie |= read.best.x <= trend.x[min(index + 3, len(scores) - 1)] and len(scores) > 3 * SMOOTHED_FROM
     return max(read.best.x, float(trend.x[index])) if is_tie else float(trend.x[index])
 
 
@@ -122,7 +129,9 @@ def _stretch(read: Course, threshold: float, sigma: float) -> tuple[float, Stret
         if not beyond(gain.noise or 0.0, threshold) or gain.value <= 0:
             return start, "last_quarter"
         half = _last_share(read, 2 * TAIL_SHARE)
-        longer = read.gain(half, end, FIRM_MARGIN * sigma)
+        # A second look is a second chance of a false gain, so it is stricter unless the tail itself looks steep.
+        is_steep = gain.value > max(4 * threshold, FIRM_PLATEAU_NOISE * float(np.ptp(read.trend.y)))
+        longer = read.gain(half, end, sigma if is_steep else FIRM_MARGIN * sigma)
         is_telling = clears(longer, 2 * threshold) and gain.value > longer.value / 5
         return (half, "last_half") if is_telling else (start, "last_quarter")
     if setback := _setback_before(read, start, gain.value):
