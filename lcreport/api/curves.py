@@ -1,7 +1,7 @@
 """Curves from arrays, objects and files."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -67,9 +67,7 @@ class Curve:
 
     def save(self, path: StrPath) -> None:
         """Write the curve as a .json file that `build` and `read` take."""
-        if Path(path).suffix.lower() != ".json":
-            raise SettingsError(f"{path}: a curve is saved as JSON. End its name in .json.")
-        write_all([(Path(path), codec.encode({"lcreport_curves": 1, "curves": [self.measured]}) + b"\n")])
+        save_curves([self.measured], path)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name in ("measured", "seed", "oriented", "reading"):
@@ -77,10 +75,17 @@ class Curve:
         return getattr(self.reading, name)
 
     def __repr__(self) -> str:
-        return f"<{self.kind} curve {self.name!r}: {self.metric}, {self.verdict}>"
+        segment = f" in {self.segment}" if self.segment else ""
+        return f"<{self.kind} curve {self.name!r}: {self.metric}{segment}, {self.verdict}>"
 
     def _repr_html_(self) -> str:
         return framed(pipeline.build([readers.InputContents([self.measured])], Settings()), cards_only=True)
+
+
+def save_curves(measured: Sequence[MeasuredCurve], path: StrPath) -> None:
+    if Path(path).suffix.lower() != ".json":
+        raise SettingsError(f"{path}: a curve is saved as JSON. End its name in .json.")
+    write_all([(Path(path), codec.encode({"lcreport_curves": 1, "curves": list(measured)}) + b"\n")])
 
 
 def size_curve(

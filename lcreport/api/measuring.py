@@ -2,19 +2,16 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import ParamSpec
 
 from lcreport import measure, pipeline, readers
-from lcreport.api.curves import Curve, StrPath
+from lcreport.api.curves import Curve, StrPath, save_curves
 from lcreport.api.notebook import framed
 from lcreport.base.errors import SettingsError
-from lcreport.core import codec
 from lcreport.core.curves import plain_name
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.metrics import same_metric
 from lcreport.core.settings import Settings
-from lcreport.outputs.files import write_all
 
 P = ParamSpec("P")
 
@@ -36,10 +33,7 @@ class Curves(list[Curve]):
 
     def save(self, path: StrPath) -> None:
         """Write all the curves as one .json file that `build` and `read` take."""
-        if Path(path).suffix.lower() != ".json":
-            raise SettingsError(f"{path}: curves are saved as JSON. End the name in .json.")
-        saved = {"lcreport_curves": 1, "curves": [curve.measured for curve in self]}
-        write_all([(Path(path), codec.encode(saved) + b"\n")])
+        save_curves([curve.measured for curve in self], path)
 
     def _repr_html_(self) -> str:
         contents = readers.InputContents([curve.measured for curve in self])

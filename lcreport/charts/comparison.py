@@ -14,7 +14,7 @@ from lcreport.core.results import Mark
 from lcreport.core.training import IterationReading
 from lcreport.wording.evidence import size_axis
 from lcreport.wording.numbers import compact
-from lcreport.wording.text import capitalised
+from lcreport.wording.text import capitalised, shortened_apart
 
 ROOM_PER_MODEL = 13  # about a row of the table beside it
 
@@ -37,7 +37,8 @@ def comparison_chart(curves: Sequence[Reading], band: str = "sd") -> Chart:
     else:
         core = [mark.y for trace in traces[:LEADERS] for mark in trace[len(trace) // 2 :]]
         window = Window(core, values, first.tolerance, log=suits_log(values, first.sign))
-    legend = [(f"rank-{place}", fitted(curve.name, 178)) for place, curve in enumerate(curves[:LEADERS], 1)]
+    names = shortened_apart([curve.name for curve in curves[:LEADERS]], 26)
+    legend = [(f"rank-{place}", fitted(name, 185)) for place, name in enumerate(names, 1)]
     legend += [("field", counted(len(curves) - LEADERS, "other"))] * (len(curves) > LEADERS)
     legend += [(f"rank-{place}-band", f"±1 {band.upper()} of seeds") for place in list(bands)[:1]]
     shares_target = len({curve.target for curve in curves}) == 1

@@ -45,9 +45,9 @@ def iteration_chart(
     curve: IterationReading, stops: Sequence[float], before: Sequence[Mark] = (), band: str = "sd"
 ) -> RunChart:
     drawing = _Drawing(curve, before, band)
+    drawing.plot.scene.stops = [drawing.x(stop) for stop in stops]
     drawing.draw_lines()
     drawing.draw_findings()
-    drawing.plot.scene.stops = [drawing.x(stop) for stop in stops]
     return RunChart(drawing.plot.chart().scene, drawing.shows_whole_run)
 
 
@@ -233,6 +233,7 @@ class _Drawing:
         x = Scale(self.last, end.x, start, plot.frame.right - 14)
         origin = start, plot.y(curve.level.value)
         plot.line("forecast", [origin, *((x(at.x), plot.y(at.value)) for at in forecast.at)])
+        plot.scene.stops.append(x(end.x))
         plot.bar("val-bar", x(end.x), plot.y(end.low), plot.y(end.high))
         plot.scene.obstacles.append([(x(end.x), plot.y(end.low)), (x(end.x), plot.y(end.high))])
         if plot.shows(plot.y(end.value)):

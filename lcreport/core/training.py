@@ -86,7 +86,7 @@ class IterationCurve(BaseCurve, frozen=True, kw_only=True, tag="iteration"):
             return False
         interval = float(read.x[-1] - read.x[0]) / (len(read.x) - 1) if len(read.x) > 1 else 0.0
         next_due = max(float(read.x[-1]) + interval, end)
-        return self.budget > end + (read.x[0] == 0) and self.budget >= next_due - interval / 100
+        return self.budget > end + int(read.x[0] == 0) and self.budget >= next_due - interval / 100
 
     def values(self) -> Floats:
         series = self.val or self.train

@@ -13,7 +13,7 @@ from lcreport.wording.evidence import direction
 from lcreport.wording.labels import KINDS
 from lcreport.wording.numbers import digits_of
 from lcreport.wording.ranking import behind, ranked_score, ranking
-from lcreport.wording.text import sentences, shortened
+from lcreport.wording.text import sentences, shortened_apart
 
 MOST_MODELS = 40
 
@@ -27,15 +27,16 @@ def _card(report: StoredReport, comparison: Comparison, card_id: str) -> Card:
     curves = [report.models[standing.model].curves[standing.curve] for standing in standings]
     first = curves[0]
     sharing = Counter(standing.rank for standing in comparison.standings)
+    names = shortened_apart([curve.name for curve in curves], 48)
     differences = behind_best(comparison, report.models)
     rows = [
         (
-            shortened(curve.name, 48),
+            name,
             "=" * (sharing[standing.rank] > 1) + str(standing.rank),
             ranked_score(curve),
             behind(apart, digits_of(curve)),
         )
-        for standing, curve, apart in zip(standings, curves, differences, strict=False)
+        for name, standing, curve, apart in zip(names, standings, curves, differences, strict=False)
     ]
     count = len(comparison.standings)
     name = f"{comparison.task}: {comparison.metric}" if comparison.task else comparison.metric

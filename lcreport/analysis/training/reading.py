@@ -18,9 +18,6 @@ from lcreport.analysis.training.course import MIN_POINTS, Course, Track
 from lcreport.analysis.training.divergence import divergence_of, logs_no_training_loss
 from lcreport.analysis.training.health import fault_of, faults_of_seeds
 from lcreport.analysis.training.outlook import with_outlook
-from lcreport.analysis.training.trend import FIRM_MARGIN as FIRM_MARGIN
-from lcreport.analysis.training.trend import PROGRESS_SHARE as PROGRESS_SHARE
-from lcreport.analysis.training.trend import TAIL_SHARE as TAIL_SHARE
 from lcreport.analysis.training.trend import clears, judge_trend
 from lcreport.core.curves import Note, fields_of
 from lcreport.core.results import Measure, Verdict

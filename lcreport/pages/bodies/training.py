@@ -15,6 +15,7 @@ from lcreport.core.values import Series
 from lcreport.pages.bodies.parts import Body, CardCurves, Panel, Paragraph
 from lcreport.pages.tables import BRIEF_ROWS, DataTable, training_title
 from lcreport.wording import iteration, run_scores
+from lcreport.wording.evidence import score
 from lcreport.wording.numbers import Digits, SignificantDigits, brief, digits_of, whole
 from lcreport.wording.text import capitalised, shortened
 
@@ -50,15 +51,19 @@ def _paragraphs(
     others: Sequence[IterationReading],
     digits: Digits,
 ) -> Iterator[Paragraph]:
-    if score := run_scores.score(curve, digits):
-        yield Paragraph("Score", *score)
+    model = card.model
+    scored = [
+        model.curve_at(at) for at in (model.decisive, model.lead, model.target_curve, model.change_curve)
+    ]
+    if text := run_scores.best(curve, digits):
+        yield Paragraph("Best", "", text if curve is card.curve else f"{curve.metric}: {text}")
     for other in others:
-        if other.counts and (text := run_scores.other_score(other, digits_of(other))):
-            yield Paragraph("Also", "", text)
-    if forecast := run_scores.forecast(curve, digits):
-        yield Paragraph("Forecast", *forecast)
-    if curve.trade_off and (offer := run_scores.trade_off(curve, curve.trade_off, digits)):
-        yield Paragraph("Trade-off", *offer)
+        if other.target is not None and not any(other is shown for shown in scored):
+            yield Paragraph("Score", "", f"{other.metric}: {score(other, digits_of(other))}")
+    if text := run_scores.forecast(curve, digits):
+        yield Paragraph("Forecast", "", text)
+    if curve.trade_off and (text := run_scores.trade_off(curve, curve.trade_off, digits)):
+        yield Paragraph("Trade-off", "", text)
     if stopping := run_scores.early_stopping(curve, card.model.rules.patience, digits):
         yield Paragraph("Early stop", "", stopping)
 
@@ -135,7 +140,24 @@ def log_table(curve: IterationReading, digits: Digits, steps: Sequence[float]) -
     if curve.val and len(curve.val.x):
         columns["Validation"] = _values_at(curve.val, steps, digits)
     best = steps.index(curve.best.x) if curve.best and curve.val and curve.best.x in steps else None
-    return DataTable(list(columns), list(zip(*columns.values(), strict=True)), best)
+    read = curve.val or curve.train
+    return DataTable(
+        list(columns),
+        list(zip(*columns.values(), strict=True)),
+        best,
+        caption=f"Means of {curve.seeds} seeds." if curve.runs else "",
+        logged=len(read.x) if read else 0,
+        forecasts=_forecast_rows(curve, digits, len(columns)),
+    )
+
+
+def _forecast_rows(curve: IterationReading, digits: Digits, columns: int) -> list[list[str]]:
+    """It is the last column that is forecast."""
+    if curve.forecast is None:
+        return []
+    end = curve.forecast.at[-1]
+    expected = f"{digits(end.value)} ({digits(end.low)} to {digits(end.high)})"
+    return [[f"{whole(end.x)}, forecast", *["–"] * (columns - 2), expected]]
 
 
 def _values_at(series: Series, steps: Sequence[float], digits: Digits) -> list[str]:
