@@ -51,9 +51,22 @@ def kept_apart(candidates: list[Candidate]) -> list[Candidate]:
 def _unseeded(candidate: Candidate) -> tuple[tuple[str, ...], str, str, str | None]:
     """Its path, stated name and variant without a word such as seed3, and that seed."""
     trail, in_path = names.trail_without_seed(candidate.trail)
+    if candidate.key.seed not in (None, in_path) and not names.trail_without_seed(_given_parts(candidate))[1]:
+        trail, in_path = (
+            candidate.trail,
+            None,
+        )  # a folder above the input does not overrule the run's own record
     model, in_model = names.without_seed(candidate.key.model)
     variant, in_variant = names.without_seed(candidate.key.variant)
     return trail, model, variant, in_variant or in_model or in_path
+
+
+def _given_parts(candidate: Candidate) -> tuple[str, ...]:
+    """The end of its path, from the folder that was searched or from the file's own name on."""
+    origin = candidate.origin
+    if origin.place and origin.searched_depth is not None:
+        return candidate.trail[-max(len(origin.place.parts) - origin.searched_depth + 1, 1) :]
+    return candidate.trail[-2 if names.is_generic(candidate.trail[-1]) else -1 :]
 
 
 def _without_seed(candidate: Candidate) -> Candidate:

@@ -22,7 +22,7 @@ _SECRET_KEY = re.compile(
 )
 _TOKEN = (
     r"\b(?:(?:sk|pk|hf|gh[opsu]|github_pat|glpat|xox[abp])[-_][\w-]{16,}|AKIA[0-9A-Z]{16}|eyJ[\w.-]{20,}|"
-    r"(?=[a-zA-Z+]{0,99}\d)[a-zA-Z0-9+]{32,}=*)"
+    r"(?=(?:[a-zA-Z+]{0,40}\d){3})[a-zA-Z0-9+]{32,}=*)"
 )
 _ADDRESS = (
     r"\b[a-zA-Z][\w+.:-]{0,40}://\S*[^\s.,;)'\"]|"  # postgresql://user:password@host/name

@@ -32,6 +32,7 @@ from lcreport.readers.scores.sweeps import sweeps_of
 from lcreport.readers.tables.table import Table
 
 TOO_MANY = f"over {limits.MODELS:,} models, the limit. Report on fewer at a time."
+_STAND_INS = (b"<", b"version https://git-lfs")
 _NAMED_AS_A_CURVE = re.compile(
     r".*(?:curve|history|loss|trainer_state|catboost_training|evals).*\.(?:csv|tsv|jsonl?|npz|xlsx|parquet)|"
     r"(?:.*[_.-])?(?:metrics|results|progress|log|scores)\.(?:csv|tsv|jsonl)",
@@ -115,6 +116,16 @@ def _source(item: ListedFile, request: Request) -> OpenFile:
         return OpenFile(item.name, None, request, pipe.read(limits.FILE_BYTES + 1))
 
 
+def _as_damage(error: Unreadable, source: OpenFile) -> Unreadable:
+    """A table or JSON file may have been replaced by something else, such as a web page that says 'not found'."""
+    is_data = source.suffix in (".csv", ".tsv", ".json", ".jsonl")
+    if type(error) is NoCurve and is_data and source.head.lstrip().startswith(_STAND_INS):
+        return Damaged(
+            "it holds a web page, a merge conflict or a Git LFS pointer in place of data. Fetch it again."
+        )
+    return error
+
+
 def _names_in(item: object) -> set[str]:
     """What --column may name: a column, a tag, or a label in a long table."""
     if isinstance(item, Table):
@@ -163,7 +174,7 @@ class _Reading:
             format_name, items = formats.parse(source)
             self.add_items(items, changed(origin, format=format_name), request)
         except Unreadable as error:
-            self.fail(origin, error)
+            self.fail(origin, _as_damage(error, source) if item.searched else error)
             if (item.searched and isinstance(error, NoCurve)) or source.is_too_long:
                 return
         self.found.files[item.name] = source.record

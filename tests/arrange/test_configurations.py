@@ -47,7 +47,7 @@ def test_nothing_above_the_given_folder_is_read(arrange):
 
 
 @pytest.mark.parametrize(
-    "content", ["a: [1", "[" * 8000, "[" * 90_000, "a: 2027-13-45", b"\xff\x00\xfe"], ids=range(5)
+    "content", ["a: [1", "[" * 8000, "[" * 90_000, "a: 2027-13-45", b"\x00\x01\x02"], ids=range(5)
 )
 def test_a_broken_configuration_is_noted_and_the_log_still_read(arrange, content):
     (curve,) = arrange({"net/log.csv": LOG, "net/config.yaml": content}).curves
@@ -112,3 +112,9 @@ def test_a_setting_that_tells_runs_apart_is_a_hyperparameter(curves):
 def test_a_column_with_one_value_is_a_hyperparameter(curves):
     (curve,) = curves("epoch,loss,batch_size,n_parameters\n1,2,64,1500000\n2,1,64,1500000\n")
     assert (curve.hyperparameters, curve.notes) == ({"batch_size": 64, "n_parameters": 1_500_000}, ())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_configuration_in_any_usual_encoding(arrange, encoding):
+    files = {"net/log.csv": LOG, "net/config.toml": 'data = "Forêt"\n'.encode(encoding)}
+    assert arrange(files).curves[0].hyperparameters == {"data": "Forêt"}

@@ -137,6 +137,8 @@ def test_models_in_a_folder_called_scratch_keep_their_names(arrange):
         ("forest/metrics.csv", " \n"),
         ("forest/history.json", '{"lo'),
         ("forest/learning_curve.json", "<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> main\n"),
+        ("forest.csv", "<html><body>404</body></html>"),
+        ("forest/history.json", "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n"),
         ("forest/events.out.tfevents.1", ""),
     ],
 )

@@ -154,3 +154,14 @@ def test_groups_of_seeds_without_a_name_in_common_are_told_by_their_settings(arr
 def test_models_that_share_a_projects_source_keep_their_own_seeds(arrange):
     files = {f"{name}/seed{n}/metrics.csv": log(n) for name in ("base", "wide") for n in range(2)}
     assert models(arrange(files, one_model=True)) == {"base": 2, "wide": 2}
+
+
+def test_a_folder_above_the_input_does_not_overrule_a_runs_own_seed(arrange):
+    files = {"work_seed0/net.csv": "seed,epoch,val_loss\n7,1,4\n7,2,2\n8,1,6\n8,2,4\n"}
+    assert [run.seed for run in arrange(files, "work_seed0/net.csv").curves[0].runs] == ["7", "8"]
+    runs = configured(**{f"work_seed0/runs/net_{n}": {"seed": n, "lr": 0.1} for n in (1, 2)})
+    assert models(arrange(runs, "work_seed0/runs")) == {"net": 2}
+
+
+def test_a_number_is_a_setting_even_under_the_name_of_a_place(arrange):
+    assert len(models(arrange(configured(seed1={"drop_path": 0.1}, seed2={"drop_path": 0.2})))) == 2

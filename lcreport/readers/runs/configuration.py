@@ -13,6 +13,7 @@ from typing import Any
 from lcreport.core.curves import Note, Setting
 from lcreport.core.privacy import public_settings
 from lcreport.readers.files import names
+from lcreport.readers.files.opened import decode
 from lcreport.readers.found import Origin
 
 MOST_SETTINGS = 500
@@ -30,10 +31,14 @@ _OWN_ENDING = re.compile(rf"[._-](?:{_WORDS})\.(?:json|ya?ml|toml)|\.(?:ya?ml|to
 _NAMING = re.compile(
     r"^(?:_|hydra\.|wandb\b|mlflow\.|(?:(?:run|exp|experiment|job|trial|logger|logging)\.)?(?:name|id|version|group)$)|"
     r"(?:^|[._-])(?:(?:run|exp|experiment|job|trial|project|wandb|task|save|log|output|slurm|hub_model)_?(?:name|id)|"
-    r"\w*dir|directory|folder|root|(?<!name_or_)path|file(?:name)?|out(?:put)?|project|experiment|tags?|notes?|"
+    r"project|experiment|tags?|notes?|"
     r"comment|description|uuid|pid|port|(?:time)?stamp|date(?:time)?|(?:start|end|wall|run)_?time|\w+ed_at|"
     r"commit|sha|device|gpu(?:_?ids?)?|(?:local|global|node|process)_(?:rank|index)|resume\w*|exist_ok|verbose)$",
     re.IGNORECASE,
+)
+# These name a place if their value is text. drop_path and n_out are numbers.
+_PLACE = re.compile(
+    r"(?:^|[._-])(?:\w*dir|directory|folder|root|(?<!name_or_)path|file(?:name)?|out(?:put)?)$", re.IGNORECASE
 )
 _NUMBER = re.compile(r"[-+]?(?:\d{1,18}\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?")
 _CONSTANTS: dict[str, Setting] = {"true": True, "false": False, "none": None, "null": None}
@@ -44,14 +49,15 @@ def hyperparameters(*records: Mapping[str, Any]) -> dict[str, Setting]:
     flat = {}
     for record in records:
         for key, value in islice(_leaves(record, "", 0), 10 * MOST_SETTINGS):
-            if not isinstance(value, Mapping) and not _only_names(key):
-                flat[names.printable(key)] = _typed(value)
+            typed = _typed(value)
+            if not isinstance(value, Mapping) and not _only_names(key, isinstance(typed, int | float)):
+                flat[names.printable(key)] = typed
     return public_settings(dict(islice(flat.items(), MOST_SETTINGS)))
 
 
 @lru_cache(maxsize=4096)
-def _only_names(key: str) -> bool:
-    return bool(_NAMING.search(key))
+def _only_names(key: str, is_number: bool) -> bool:
+    return bool(_NAMING.search(key) or (not is_number and _PLACE.search(key)))
 
 
 def _leaves(node: Mapping[Any, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
@@ -150,24 +156,24 @@ def _load(path: Path) -> Mapping[str, Any] | None:
     try:
         if not path.is_file() or path.stat().st_size > _MOST_BYTES:
             return None
-        data = path.read_bytes()
+        text = decode(path.read_bytes())
         if path.suffix == ".json":
-            content = json.loads(data)
+            content = json.loads(text)
         elif path.suffix == ".toml":
-            content = tomllib.loads(data.decode("utf-8-sig"))
+            content = tomllib.loads(text)
         else:
-            content = _yaml(data)
+            content = _yaml(text)
     except (OSError, ValueError, RecursionError):
         return None
     return content if isinstance(content, dict) else {}
 
 
-def _yaml(data: bytes) -> Any:
+def _yaml(text: str) -> Any:
     import yaml
 
     # The C parser is ten times as fast, but overflows its stack on deep nesting, which takes a long file.
     try:
-        return yaml.load(data, _loader(fast=len(data) < 2**13))
+        return yaml.load(text, _loader(fast=len(text) < 2**13))
     except (yaml.YAMLError, TypeError, AttributeError, KeyError) as error:
         raise ValueError from error
 
