@@ -78,6 +78,12 @@ def test_a_merge_conflict_is_not_read_as_one_curve(search, rows):
     assert "line 2: it holds the markers of a merge conflict" in result.absent[0].message
 
 
+@pytest.mark.parametrize("above", ["// exported today", "```json"])
+def test_text_above_a_json_document_is_named_as_the_cause(error, above):
+    content = above + "\n" + json.dumps({"epoch": [1, 2], "loss": [2, 1]}, indent=1)
+    assert "line 1: it is not valid JSON, as text stands above" in error(content, "history.json")
+
+
 def test_bad_json_is_named_by_its_line(error):
     assert "line 3: it is not valid JSON" in error(
         '{"step": 0, "loss": 2}\n\n{"step": 1 "loss": 1}\n{"step": 2}\n'

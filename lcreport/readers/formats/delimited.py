@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,6 +22,8 @@ _BLOCK = 512  # rows: few enough to stay in the processor's cache
 
 
 def parse(source: OpenFile) -> Iterator[Table]:
+    if source.suffix == ".json" and re.search(r'^\s*[\[{]\s*("|$)', source.opening[:1000], re.MULTILINE):
+        raise Damaged("it is not valid JSON, as text stands above its opening bracket. Remove that text.", 1)
     delimiter, first_rows = _sniff(source.opening)
     score, position = grid.find_header(first_rows)
     header = grid.names_of(first_rows[position]) if score else []

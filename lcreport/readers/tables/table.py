@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
@@ -12,7 +12,6 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from msgspec import Struct
 
-from lcreport.base import limits
 from lcreport.core.curves import Note, Setting
 from lcreport.core.values import Floats
 from lcreport.readers.found import NoCurve, Unreadable
@@ -128,37 +127,6 @@ def _items(cell: Any) -> list[Any]:
     if isinstance(cell, str) and cell.lstrip().startswith("[") and cell.rstrip().endswith("]"):
         return re.findall(r"[^\s,;\[\]]+", cell)  # a list or an array, as pandas writes it
     return [] if cells.is_blank(cell) else [cell]
-
-
-def flatten(record: Mapping[str, Any], prefix: str = "", depth: int = 0) -> dict[str, Any]:
-    if depth > limits.NESTING:
-        raise NoCurve(f"values are nested more than {limits.NESTING} deep. Save a flatter file.")
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        if isinstance(value, dict):
-            flat |= flatten(value, f"{prefix}{key}/", depth + 1)
-        else:
-            flat[f"{prefix}{key}"] = value
-    return flat
-
-
-def from_records(batches: Iterable[Sequence[Mapping[str, Any]]]) -> dict[str, Column]:
-    """Columns from records. Long numeric columns become arrays batch by batch, to bound the memory."""
-    return stacked(map(_columns, batches))
-
-
-def _columns(records: Sequence[Mapping[str, Any]]) -> dict[str, Column]:
-    keys = dict.fromkeys(chain.from_iterable(records))
-    check_size(len(records), len(keys))
-    columns: dict[str, Column] = {}
-    for key in keys:
-        column = [record.get(key) for record in records]
-        kinds = set(map(type, column))
-        if dict in kinds:
-            return _columns([flatten(record) for record in records])
-        numeric = len(column) > 1000 and kinds <= {int, float, type(None)}
-        columns[key] = cells.numbers(column, lambda: None) if numeric else column
-    return columns
 
 
 def stacked(blocks: Iterable[dict[str, Column]]) -> dict[str, Column]:
