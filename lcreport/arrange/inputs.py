@@ -17,6 +17,8 @@ from lcreport.readers import Findings, InputContents
 from lcreport.readers.gather import TOO_MANY
 from lcreport.readers.request import Request
 
+__all__ = ["InputContents", "arranged", "curves_in", "curves_of_object"]
+
 
 def curves_in(
     paths: Sequence[Path], settings: ModelSettings, *, root: Path | None = None, one_model: bool = False
