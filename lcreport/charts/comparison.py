@@ -40,7 +40,12 @@ def comparison_chart(curves: Sequence[Reading], band: str = "sd") -> Chart:
     names = shortened_apart([curve.name for curve in curves[:LEADERS]], 26)
     legend = [(f"rank-{place}", fitted(name, 185)) for place, name in enumerate(names, 1)]
     legend += [("field", counted(len(curves) - LEADERS, "other"))] * (len(curves) > LEADERS)
-    legend += [(f"rank-{place}-band", f"±1 {band.upper()} of seeds") for place in list(bands)[:1]]
+    wide = [
+        place
+        for place, (upper, lower) in bands.items()
+        if upper.y[-1] - lower.y[-1] > (window.high - window.low) / 100
+    ]
+    legend += [(f"rank-{place}-band", f"±1 {band.upper()} of seeds") for place in wide[:1]]
     shares_target = len({curve.target for curve in curves}) == 1
     window.open_if_flat()
     taller = ROOM_PER_MODEL * max(0, len(curves) - 2 * LEADERS)

@@ -62,7 +62,7 @@ class _Drawing:
         self.first, self.last = step_range(curve)
         # Training in another metric has no place on this axis.
         sides = {"train": None if curve.train_metric and curve.val else curve.train, "val": curve.val}
-        every = {role: line for role, side in sides.items() if (line := line_of(side))}
+        every = {role: line for role, side in sides.items() if (line := line_of(side, curve.cycle_end))}
         self.read = "val" if "val" in every else "train"
         self.band = seed_band(curve, as_se=band == "se")
         self.seeds = self._broken_seed_lines()
@@ -70,7 +70,7 @@ class _Drawing:
         self.lines = {
             role: line
             for role, line in every.items()
-            if role == self.read or self._share(line.smoothed) >= SEEN
+            if not self.seeds and (role == self.read or self._share(line.smoothed) >= SEEN)
         }
         shares = [self._share(line.smoothed) for line in every.values()]
         self.shows_whole_run = bool(curve.fault) or min(shares, default=1) >= 0.5
@@ -98,15 +98,18 @@ class _Drawing:
         return window
 
     def _broken_seed_lines(self) -> list[tuple[str, Series]]:
-        """A band would hide the seed that broke, so then each seed has a line."""
+        """A mean would hide the seed that broke, so then each seed has a line in its place."""
         curve = self.curve
         runs = sorted(
             curve.runs if curve.broken_seeds else (), key=lambda run: run.seed not in curve.broken_seeds
         )
         return [
-            ("broken" if run.seed in curve.broken_seeds else "field", extremes(side.finite(), COLUMNS // 2))
+            (
+                "broken" if run.seed in curve.broken_seeds else "small-val",
+                extremes(side.finite(), COLUMNS // 2),
+            )
             for run in runs[:MOST_SEED_LINES]
-            if (side := run.val or run.train)
+            if (side := run.val or run.train) and len(side.finite().x)
         ]
 
     def _share(self, series: Series) -> float:
@@ -123,7 +126,7 @@ class _Drawing:
         if self.band and np.median(self.band[0].y - self.band[1].y) > VISIBLE * (high - low) / 2:
             entries.append((f"{self.read}-band", f"±1 {band.upper()}, {curve.seeds} seeds"))
         if self.seeds:
-            entries.append(("broken", "Broken seed"))
+            entries += [("small-val", "Sound seeds"), ("broken", "Broken")]
         if curve.target is not None and low <= curve.target <= high:
             entries.append(("target", "Target"))
         if self._share(self.before) >= SEEN:
@@ -151,7 +154,7 @@ class _Drawing:
             raw = drawn = self._placed(line.raw)
             if role in self.noisy:
                 is_clutter = role != self.read and self._share(line.raw) < 0.8
-                if not (self.band or self.seeds or is_clutter):
+                if not (self.band or is_clutter):
                     plot.line(f"{role}-raw", raw)
                 smoothed = self._placed(line.smoothed)
                 drawn = [smoothed[index] for index in spaced_by_rank(len(smoothed), SMOOTH_POINTS)]
@@ -172,7 +175,7 @@ class _Drawing:
             plot.scene.label_above("Breaks down", self.x(curve.divergence.x))
         elif curve.swings:
             self._shade(curve.swings.x, self.last, f"{curve.swings.count} swings")
-        if not self.lines:
+        if not (self.lines or self.seeds):
             plot.scene.annotate(
                 "No value is finite", [(plot.frame.right / 2, plot.frame.bottom / 2, "middle")]
             )

@@ -9,7 +9,8 @@ from lcreport.charts.scales import Scale, ValueAxis, Window, log_ticks, multiple
 from lcreport.charts.scene import XY, Box, Scene, Spot, label_at
 from lcreport.charts.typeface import fitted, room_for
 from lcreport.core.curves import BaseCurve
-from lcreport.wording.numbers import Digits, brief
+from lcreport.core.kinds import Reading
+from lcreport.wording.numbers import Digits, brief, digits_of
 from lcreport.wording.text import capitalised
 
 WIDTH = 440
@@ -95,15 +96,14 @@ class Plot:
     def clamp(self, y: float) -> float:
         return min(max(y, self.frame.top), self.frame.bottom)
 
-    def line(self, role: str, points: Sequence[XY], *, dots: bool = False, obstacle: bool = True) -> None:
+    def line(self, role: str, points: Sequence[XY], *, dots: bool = False) -> None:
         """Straight segments, cut where they leave the frame."""
         if dots:
             self.scene.dots(f"{role}-dot", [point for point in points if self.shows(point[1])])
         if len(points) > 1:
             for part in cut_to_frame(points, self.frame):
                 self.scene.line(role, *part)
-                if obstacle:
-                    self.scene.obstacles.append(part)
+                self.scene.obstacles.append(part)
 
     def band(self, role: str, upper: Sequence[XY], lower: Sequence[XY]) -> None:
         self.scene.obstacles += [upper, lower]
@@ -119,8 +119,8 @@ class Plot:
         for end in filter(self.shows, (one, other)):
             self.scene.line(role, (x - 3, end), (x + 3, end))
 
-    def caret(self, x: float, y: float, text: str | None) -> None:
-        """Point at something beyond the top or the bottom of the frame."""
+    def caret(self, x: float, y: float, text: str | None, shorter: str | None = None) -> None:
+        """Point at something beyond the top or the bottom of the frame. `shorter` stands in where room is short."""
         above = y < self.frame.top
         tip, inward = (self.frame.top, 1) if above else (self.frame.bottom, -1)
         self.scene.line("caret", (x, tip + inward), (x - 4, tip + inward * 8), (x + 4, tip + inward * 8))
@@ -129,20 +129,24 @@ class Plot:
         )
         if text:
             baseline = tip + 10 if above else tip - 3.5
-            self.scene.annotate(text, [(x + 8, baseline, "start"), (x - 8, baseline, "end")])
+            spots: list[Spot] = [(x + 8, baseline, "start"), (x - 8, baseline, "end")]
+            spots += [(x + shift, baseline, "start") for shift in (18, 30, 42)]
+            spots += [(x - 4, baseline + 13 * inward, "start"), (x + 4, baseline + 13 * inward, "end")]
+            if not self.scene.annotate(text, spots, may_stray=shorter is None) and shorter:
+                self.scene.annotate(shorter, spots, may_stray=False)
 
     def mark_off_scale(self, points: Sequence[tuple[float, float]]) -> None:
         """Of (position, value) pairs, mark the furthest beyond each edge with its value."""
         for furthest in (max, min):
             x, value = furthest(points, key=lambda point: point[1])
             if not self.axis.low <= value <= self.axis.high:
-                self.caret(x, self.y(value), f"{brief(value)}, off scale")
+                self.caret(x, self.y(value), f"{brief(value)}, off scale", brief(value))
 
-    def target(self, curve: BaseCurve) -> None:
+    def target(self, curve: Reading) -> None:
         if curve.target is None:
             return
         frame, y = self.frame, self.y(curve.target)
-        text = f"{fitted(capitalised(curve.target_label or 'target'), 120)} {self.digits.exact(curve.target)}"
+        text = f"{fitted(capitalised(curve.target_label or 'target'), 120)} {digits_of(curve).exact(curve.target)}"
         if not self.shows(y):
             self.caret(frame.left + INSET + 10, y, f"{text}, off scale")
             return

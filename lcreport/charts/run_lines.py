@@ -27,10 +27,15 @@ class Line(NamedTuple):
     smoothed: Series
 
 
-def line_of(series: Series | None) -> Line | None:
+def line_of(series: Series | None, cycle_end: float | None = None) -> Line | None:
+    """The steps after a warm restart were not judged, and must not bend the line before it."""
     if series is None or not len((finite := series.finite()).x):
         return None
-    return Line(extremes(finite, COLUMNS), smooth(finite))
+    if cycle_end is None:
+        return Line(extremes(finite, COLUMNS), smooth(finite))
+    is_judged = finite.x <= cycle_end
+    first, second = (smooth(Series(finite.x[part], finite.y[part])) for part in (is_judged, ~is_judged))
+    return Line(extremes(finite, COLUMNS), Series(np.append(first.x, second.x), np.append(first.y, second.y)))
 
 
 def seed_band(curve: IterationReading, *, as_se: bool = False) -> tuple[Series, Series] | None:

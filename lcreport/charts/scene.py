@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, pairwise, product
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -17,11 +17,15 @@ Spot: TypeAlias = tuple[float, float, Anchor]  # x, baseline and anchor
 
 ANCHOR_SHARE = {"start": 0.0, "middle": 0.5, "end": 1.0}
 STRIP_RISE, STRIP_GAP = 6, 7
-# Shifts from a label's first spot, nearest first.
-_NEARBY = sorted(
-    ((across, down) for across in (0, -20, 20, -45, 45) for down in range(-48, 49, 6)),
-    key=lambda shift: shift[0] ** 2 / 2 + shift[1] ** 2,
-)
+
+
+def _nearest_first(across: Iterable[int], down: Sequence[int]) -> list[tuple[int, int]]:
+    return sorted(product(across, down), key=lambda shift: shift[0] ** 2 / 2 + shift[1] ** 2)
+
+
+# Shifts from a label's first spot.
+_NEARBY = _nearest_first((0, -20, 20, -45, 45), range(-48, 49, 6))
+_ANYWHERE = _nearest_first(range(-360, 361, 60), range(-180, 181, 15))
 
 
 class Box(Struct, frozen=True):
@@ -104,21 +108,36 @@ class Scene:
     def dots(self, role: str, points: Iterable[XY]) -> None:
         self.lines[role] += [(point,) for point in points]
 
-    def annotate(self, text: str, spots: Sequence[Spot]) -> None:
-        """Put a label where it covers nothing: at one of the spots, else near the first, else above the frame."""
+    def annotate(self, text: str, spots: Sequence[Spot], *, may_stray: bool = True) -> bool:
+        """Put a label where it covers nothing: at one of the spots, else near the first, else above the frame.
+
+        With the strip above full too, it goes wherever there is room. One that may not stray is left out instead.
+        """
         x, y, anchor = spots[0]
         box = label_at(text, x, y, anchor).box
         x += max(0.0, self.frame.left + 1 - box.left) - max(0.0, box.right + 1 - self.frame.right)
-        for spot in chain(spots, ((x + across, y + down, anchor) for across, down in _NEARBY)):
+        near = ((x + across, y + down, anchor) for across, down in (_NEARBY if may_stray else ()))
+        is_at_top = y < self.frame.top + 2 * ASCENT
+        return (
+            self._place(text, chain(spots, near))
+            or ((may_stray or is_at_top) and self.label_above(text, (box.left + box.right) / 2))
+            or (
+                may_stray
+                and self._place(text, ((x + across, y + down, anchor) for across, down in _ANYWHERE))
+            )
+        )
+
+    def _place(self, text: str, spots: Iterable[Spot]) -> bool:
+        for spot in spots:
             label = label_at(text, *spot, "note")
             if self._is_free(label.box):
                 self.labels.append(label)
                 self.keep_clear.append(label.box)
                 self.line("backing", *label.box.corners())
-                return
-        self.label_above(text, (box.left + box.right) / 2)
+                return True
+        return False
 
-    def label_above(self, text: str, centre: float) -> None:
+    def label_above(self, text: str, centre: float) -> bool:
         """Put a label in the strip above the frame, where no line runs, as near to `centre` as there is room."""
         half, baseline = room_for(text) / 2 + STRIP_GAP, self.frame.top - STRIP_RISE
         taken = sorted((label.box.left, label.box.right) for label in self.labels if label.y <= baseline)
@@ -130,6 +149,7 @@ class Scene:
         if places:
             place = min(places, key=lambda place: abs(place - centre))
             self.labels.append(label_at(text, place, baseline, "middle", "note"))
+        return bool(places)
 
     def _is_free(self, box: Box) -> bool:
         with_strokes = Box(box.left - 1, box.top - 1, box.right + 1, box.bottom + 1)

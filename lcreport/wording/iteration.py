@@ -45,12 +45,12 @@ def facts(curve: IterationReading, first: float, last: float) -> list[str]:
     if curve.is_unfinished and curve.budget is not None:
         extent += f" of {whole(curve.budget)}"
     found = [
-        direction(curve),
+        curve.metric if curve.is_adversarial else direction(curve),
         extent,
         "stopped early" if curve.stopped_early else None,
         counted(curve.seeds, "seed") if curve.seeds > 1 else None,
         "training only" if curve.val is None else None,
-        tolerance(curve),
+        None if curve.is_adversarial else tolerance(curve),
     ]
     return [fact for fact in found if fact]
 

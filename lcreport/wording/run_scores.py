@@ -40,6 +40,8 @@ def early_stopping(curve: IterationReading, patience: int, digits: Digits) -> st
     stop = curve.early_stop
     if stop is None or stop.saves < WORTH_SAVING or curve.is_unfinished or curve.runs:
         return None
+    if curve.trade_off:  # its cost in this metric would be only half of the story
+        return None
     saved = "over 99%" if stop.saves > 0.99 else f"{stop.saves:.0%}"
     start = f"Patience {patience} would have"
     if stop.cost and digits.shows(stop.cost):

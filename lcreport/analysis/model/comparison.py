@@ -96,17 +96,20 @@ def _by_kinship(entrants: list[_Entrant], models: Sequence[Model]) -> list[list[
 def _traits(model: Model, reading: Reading) -> Iterator[object]:
     """Two runs that share any of these are taken to share a task."""
     yield from (("rivals", plain_name(name)) for name in (model.name, model.rival) if name)
-    yield from (("file", source) for source in reading.sources)
     columns = frozenset(
         (curve.metric, curve.logged_as) for curve in model.curves if curve.kind == reading.kind
     )
+    yield from (("file", source, columns) for source in reading.sources)
     if reading.hyperparameters:
         names_data = {key: value for key, value in reading.hyperparameters.items() if _DATA_NAME.search(key)}
         yield "script", columns, frozenset(reading.hyperparameters), frozenset(names_data.items())
-    elif (opening := float(reading.values()[0])) > 0:
-        # Runs on one task start from about the same loss. Neighbouring bins overlap, so no edge parts two.
-        size = math.floor(math.log(opening, OPENING_RATIO))
-        yield from (("opening", columns, size + shift) for shift in (0, 1))
+        return
+    # Runs on one task start from about the same loss. Some logs also score the untrained model first.
+    values = reading.values()[:2].tolist()
+    for opening in values if len(values) > 1 and values[0] > 2 * values[1] else values[:1]:
+        if opening > 0:
+            size = math.floor(math.log(opening, OPENING_RATIO))
+            yield from (("opening", columns, size + shift) for shift in (0, 1))  # so that no edge parts two
 
 
 def _can_compete(reading: Reading) -> bool:

@@ -13,13 +13,14 @@ from lcreport.charts.panels import panel_chart
 from lcreport.core.training import IterationReading
 from lcreport.core.values import Series
 from lcreport.pages.bodies.parts import Body, CardCurves, Panel, Paragraph
-from lcreport.pages.tables import BRIEF_ROWS, DataTable, training_title
+from lcreport.pages.tables import DataTable, training_title
 from lcreport.wording import iteration, run_scores
 from lcreport.wording.evidence import score
 from lcreport.wording.numbers import Digits, SignificantDigits, brief, digits_of, whole
 from lcreport.wording.text import capitalised, shortened
 
 LOG_ROWS = 40
+PRINTED_ROWS = 13  # as tall as the chart beside them
 MOST_PANELS = 8
 
 
@@ -27,7 +28,7 @@ def run_body(card: CardCurves[IterationReading]) -> Body:
     # The lead may have been scored only once, at the end of a run whose loss has a whole curve.
     curve, *others = sorted([card.curve, *card.others], key=lambda member: member.is_empty)
     digits, ends = digits_of(curve), step_range(curve)
-    steps = log_steps(curve, BRIEF_ROWS if card.printed else LOG_ROWS)
+    steps = log_steps(curve, PRINTED_ROWS if card.printed else LOG_ROWS)
     chart = iteration_chart(curve, steps, card.before if curve is card.curve else (), card.band)
     panels = list(_panels(curve, others, ends, with_whole_run=not chart.shows_whole_run))
     paragraphs = list(_paragraphs(card, curve, others, digits))
