@@ -13,7 +13,7 @@ from lcreport.analysis.forecast import estimate
 from lcreport.analysis.kinds import read_curves
 from lcreport.analysis.training.outlook import estimate_run
 from lcreport.api.notebook import framed
-from lcreport.arrange.inputs import curves_of_object
+from lcreport.arrange.inputs import InputContents, curves_of_object
 from lcreport.arrange.orient import metric_of, orient
 from lcreport.arrange.seeds import mean_curve
 from lcreport.base.errors import InputError, SettingsError
@@ -79,7 +79,7 @@ class Curve:
         return f"<{self.kind} curve {self.name!r}: {self.metric}{segment}, {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        return framed(pipeline.build([readers.InputContents([self.measured])], Settings()), cards_only=True)
+        return framed(pipeline.build([InputContents([self.measured])], Settings()), cards_only=True)
 
 
 def save_curves(measured: Sequence[MeasuredCurve], path: StrPath) -> None:

@@ -130,7 +130,7 @@ class Plot:
         if text:
             baseline = tip + 10 if above else tip - 3.5
             spots: list[Spot] = [(x + 8, baseline, "start"), (x - 8, baseline, "end")]
-            spots += [(x + shift, baseline, "start") for shift in (18, 30, 42)]
+            spots += [(x + shift, baseline, "start") for shift in (18, 30, 42, 54, 66)]
             spots += [(x - 4, baseline + 13 * inward, "start"), (x + 4, baseline + 13 * inward, "end")]
             if not self.scene.annotate(text, spots, may_stray=shorter is None) and shorter:
                 self.scene.annotate(shorter, spots, may_stray=False)
