@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from math import inf
 
 from lcreport.analysis.model.history import Score, Track
 from lcreport.charts.plot import INSET, Chart, Plot
@@ -17,6 +18,14 @@ def history_chart(track: Track) -> Chart:
     targets = [score.target for score in scores if score.target is not None]
     window = Window(extremes, [], track.latest.tolerance)
     window.open_if_flat()
+    # Room for a tolerance on either side keeps changes that do not matter from looking large.
+    middle, tolerance = (window.low + window.high) / 2, track.latest.tolerance
+    low, high = track.latest.bounds
+    room = [
+        max(middle - tolerance, -inf if low is None else low),
+        min(middle + tolerance, inf if high is None else high),
+    ]
+    window.take_in(room, tolerance)
     window.take_in(targets, window.span)  # one further out would flatten the line
     as_band = len(scores) > MOST_BARS
     legend = [("val", "Score")]

@@ -33,8 +33,8 @@ def _card(track: Track, card_id: str, last_review: datetime.date) -> HistoryCard
     card = Card(
         id=card_id,
         name=history.measured(curve),
-        kind="review by review",
-        facts=[direction(curve), labels.KINDS[curve.kind], counted(len(scores), "review")],
+        kind=f"{labels.KINDS[curve.kind]}, review by review",
+        facts=[direction(curve), counted(len(scores), "review")],
         scene=history_chart(track).scene,
         alt=f"{history.measured(curve)} over {counted(len(scores), 'review')}. {says[0].text}",
         says=says,

@@ -154,7 +154,7 @@ def test_two_series_keep_two_histories_of_one_name(cli):
             archived(number, sized(level, name="Baseline"), series=series)
     built(cli)
     assert all(figure in page("") for figure in ("0.970", "0.810"))
-    assert "Worse" not in page("")
+    assert ">Worse" not in page("")
     churn, fraud = map(page, re.findall(r'href="../../(models/[^/]*)', model_page("Baseline")))
     assert ("From 0.970" in fraud, "0.810" in fraud, "From 0.810" in churn) == (True, False, True)
     assert page(f"reviews/{week(1)}").count("11 January 2027</a>") == 2
@@ -207,7 +207,10 @@ def test_each_metric_has_its_chart(cli):
     for number, metric in enumerate(["accuracy", "accuracy", "f1"]):
         archived(number, sized(name="Churn", metric=metric))
     built(cli)
-    assert re.findall(r">([^<>]*) <span>review by review", model_page("Churn")) == ["F1", "Accuracy"]
+    assert re.findall(r">([^<>]*) <span>size curve, review by review", model_page("Churn")) == [
+        "F1",
+        "Accuracy",
+    ]
 
 
 @pytest.mark.parametrize("declared_in", [1, 2])
