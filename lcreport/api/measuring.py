@@ -4,9 +4,10 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import ParamSpec
 
-from lcreport import measure, pipeline, readers
+from lcreport import measure, pipeline
 from lcreport.api.curves import Curve, StrPath, save_curves
 from lcreport.api.notebook import framed
+from lcreport.arrange.inputs import InputContents
 from lcreport.base.errors import SettingsError
 from lcreport.core.curves import plain_name
 from lcreport.core.kinds import MeasuredCurve
@@ -36,7 +37,7 @@ class Curves(list[Curve]):
         save_curves([curve.measured for curve in self], path)
 
     def _repr_html_(self) -> str:
-        contents = readers.InputContents([curve.measured for curve in self])
+        contents = InputContents([curve.measured for curve in self])
         return framed(pipeline.build([contents], Settings()), cards_only=True)
 
 

@@ -34,7 +34,7 @@ def markdown_of(report: StoredReport, failures: Sequence[str] | None = None) -> 
     if waivers := gate.waivers(report):
         blocks += ["## Waivers", _bullets(waivers)]
     if absences := summary.absences(report):
-        blocks += ["## Failed or missing inputs", _bullets(absences)]
+        blocks += ["## What could not be judged", _bullets(absences)]
     return "\n\n".join([*blocks, f"Report {report.id}"]) + "\n"
 
 

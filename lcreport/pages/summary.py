@@ -10,7 +10,7 @@ from lcreport.core.model import Model
 from lcreport.core.report import StoredReport
 from lcreport.core.results import NextStep
 from lcreport.pages.kinds import explain_step
-from lcreport.wording import changes, labels
+from lcreport.wording import changes, gate, labels
 from lcreport.wording.evidence import with_noise
 from lcreport.wording.numbers import digits_of, long_date
 from lcreport.wording.text import capitalised
@@ -90,7 +90,7 @@ def row(report: StoredReport, index: int) -> Row:
 
 
 def absences(report: StoredReport) -> list[str]:
-    """Inputs that failed, then those that are missing."""
+    """Inputs that failed, those that are missing, and what could not be compared or tested."""
     failed = [problem for model in report.models for problem in model.problems]
     missing = [
         f"{model.name}: {text}"
@@ -98,7 +98,7 @@ def absences(report: StoredReport) -> list[str]:
         if model.missing or model.state == "pending"
         for text in model.missing or ["Not delivered yet."]
     ]
-    return list(dict.fromkeys(failed + missing))
+    return list(dict.fromkeys(failed + missing + gate.blind_spots(report)))
 
 
 def _target(model: Model) -> Cell:

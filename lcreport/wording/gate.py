@@ -33,6 +33,16 @@ def failure(finding: Finding) -> str:
     return f"{text} Its waiver by {waiver.by} expired on {long_date(waiver.until)}." if waiver else text
 
 
+def blind_spots(report: StoredReport) -> list[str]:
+    """What could not be compared or tested, which a model's row would otherwise pass over."""
+    found = findings(report, ("uncompared", "pending"))
+    return [
+        failure(finding)
+        for finding in found
+        if not finding.is_waived and (finding.condition != "pending" or finding.curve)
+    ]
+
+
 def waivers(report: StoredReport) -> list[str]:
     """Every waiver in force, and each expired one whose condition still holds."""
     granted = [(model, waiver) for model in report.models for waiver in model.waivers]

@@ -1,6 +1,5 @@
 """A model's next step: a few words for the first page, and its reason and levers for the card."""
 
-from lcreport.wording.numbers import digits_of
 from typing import NamedTuple
 
 from lcreport.analysis.model.changes import has_dropped
@@ -8,7 +7,7 @@ from lcreport.core.kinds import Reading
 from lcreport.core.model import Model
 from lcreport.core.results import Need, NextStep, Verdict
 from lcreport.wording.changes import subject_name
-from lcreport.wording.numbers import long_date
+from lcreport.wording.numbers import digits_of, long_date
 from lcreport.wording.text import capitalised
 
 

@@ -40,7 +40,7 @@ class Digits:
         )
 
     def signed(self, value: float) -> str:
-        return "+" * (value > 0 and self.shows(value)) + self(value)
+        return f"+{self(value)}" if value > 0 and self.shows(value) else self(value)
 
     def stat(self, stat: Stat | None) -> str:
         if stat is None:

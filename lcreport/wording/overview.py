@@ -33,10 +33,12 @@ def standing(report: StoredReport) -> str:
     statuses: Counter[str] = Counter(model.target_status for model in report.models if model.target_status)
     states = Counter(model.state for model in report.models)
     counts = [f"{statuses[status]:,} {words}" for status, words in _STATUSES.items() if statuses[status]]
+    unsettled = sum(bool(model.curves and model.problems) for model in report.models)
     return sentences(
         f"Targets, by model: {', '.join(counts)}." if counts else "No target was tested.",
         f"{counted(states['pending'], 'model')} pending." if states["pending"] else None,
         f"{counted(states['error'], 'model')} could not be read." if states["error"] else None,
+        f"{counted(unsettled, 'model')} could be judged only in part." if unsettled else None,
     )
 
 

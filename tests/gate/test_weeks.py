@@ -148,6 +148,8 @@ def test_a_model_that_lost_its_metric_is_uncompared(cli, now):
     save(*now)
     result = review(cli, 1, "now.csv")
     assert (result.code, "no comparable score in Accuracy" in result.out) == (1, True)
+    assert cli("build", f"archive/{week(1)}.json").code == 0
+    assert "no comparable score in Accuracy" in Path("report.html").read_text()
     write("lcreport.toml", MODEL + f"accepted = {week(1)}\n")
     assert review(cli, 1).code == 0
     write("lcreport.toml", MODEL)
