@@ -82,6 +82,12 @@ class BaseCurve(Struct, frozen=True, kw_only=True, tag_field="kind"):
     tolerance: float = 0.0
     tolerance_is_given: bool = False
     bounds: tuple[float | None, float | None] = (None, None)
+    final_fits_failed: bool = (
+        False  # most folds have no score at the largest size, so the level is not the model's
+    )
+    repeat_differs_by: float = (
+        0.0  # where the point that gives the level was saved twice, and one was left out
+    )
     hyperparameters: dict[str, Setting] = {}
     procedure: Procedure | None = None
     sources: tuple[str, ...] = ()

@@ -47,6 +47,7 @@ class Past(Struct, frozen=True, kw_only=True):
     accepted: Before | None = None  # null where the last score is the accepted level
     regressed_since: datetime.date | None = None
     seed_noise: SeedNoise | None = None
+    was_too_good: bool = False  # the last score leapt too far to believe
     counted: bool = True  # the model was compared on it, in the last review in which it had any score
 
 

@@ -68,12 +68,11 @@ class Sweep(Generic[C]):
         notes = [*cautions.on_metric(self.task, scorer, direction, fits), *split_notes, *whole.notes]
         parts = []
         for segment, curve, note in self._segments(scorer, direction):
-            if curve:
-                parts.append(
-                    replace(curve, segment=segment, notes=(*note, *map(cautions.for_segment, curve.notes)))
-                )
-            else:
-                notes += note
+            # A segment without a score keeps its place, so that a target there is seen to be untested.
+            curve = curve or replace(whole, points=(), notes=(), folds_id=None, final_fits_failed=False)
+            parts.append(
+                replace(curve, segment=segment, notes=(*note, *map(cautions.for_segment, curve.notes)))
+            )
         return [replace(curve, target=target) for curve in (replace(whole, notes=tuple(notes)), *parts)]
 
     def _segments(self, scorer: int, direction: Direction) -> Iterator[tuple[str, C | None, list[Note]]]:

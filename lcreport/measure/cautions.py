@@ -51,9 +51,7 @@ def on_segment(
     cause = " or ".join(text for obstacle, text in _OBSTACLES.items() if obstacle in obstacles)
     subject = f"The segment '{name}' has no {identify(metric).name}"
     if not scored:
-        return [
-            Note("segment_unscored", f"{subject}, and no target is checked there: each split has {cause}.")
-        ]
+        return [Note("segment_unscored", f"{subject}: each split has {cause}.")]
     return [
         Note(
             "segment_folds_dropped", f"{subject} in {splits - scored} of {splits} splits, which have {cause}."

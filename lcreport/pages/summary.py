@@ -20,6 +20,7 @@ class Cell(Struct, frozen=True):
     text: str = ""
     detail: str = ""
     alert: bool = False
+    about: str = ""  # the part of the detail without which the text would mislead
     order: tuple[str, float] | None = None  # for sorting: its group, and its raw value within that
 
 
@@ -65,7 +66,7 @@ def row(report: StoredReport, index: int) -> Row:
 
     score = with_noise(lead.level, digits_of(lead)) if lead.level else "–"
     metric = changes.subject_name(lead) + (", training only" if lead.basis == "training" else "")
-    undecided = needs_decision(model, report.date)
+    undecided = needs_decision(model, report)
     flags = {"decision": undecided, "missed": model.target_status == "missed", "worse": is_worse(model)}
     step = explain_step(model, digits_of(model.curves[model.decisive]))
     return Row(
@@ -81,7 +82,7 @@ def row(report: StoredReport, index: int) -> Row:
             labels.step_label(model),
             step.brief,
             undecided,
-            ("", list(NextStep).index(model.next_step or NextStep.NONE)),
+            order=("", list(NextStep).index(model.next_step or NextStep.NONE)),
         ),
         decision=model.decision,
         rival=changes.rival_label(model.versus) if model.versus else None,
@@ -114,7 +115,7 @@ def _target(model: Model) -> Cell:
         goal = f"{changes.subject_name(curve)} {goal}"
     if curve.target_status == "met" and count > 1:
         goal += ", and the rest"
-    return Cell(status, goal, curve.target_status == "missed", ("", -shortfall(curve)))
+    return Cell(status, goal, curve.target_status == "missed", order=("", -shortfall(curve)))
 
 
 def _verdict(report: StoredReport, model: Model, position: int) -> Cell:
@@ -139,11 +140,16 @@ def _change(report: StoredReport, model: Model) -> Cell:
         details.append(changes.subject_name(curve))
     if curve.regression and before and curve.regression.accepted_on != before.date:
         details.append(f"against {long_date(curve.regression.accepted_on)}")
+    about = " ".join(details)
     if before and curve.change.value is None and before.subject != curve.subject:
         details.append(f"was {changes.subject_name(before)}")
     elif before and curve.change.value is not None:
         details += changes.other_changes(before, curve, report.style.labels, digits)
     gain = curve.sign * ((curve.regression or curve.change).value or 0.0) / curve.tolerance
     return Cell(
-        changes.signed_change(curve, digits), capitalised("; ".join(details)), is_worse(model), ("", gain)
+        changes.signed_change(curve, digits),
+        capitalised("; ".join(details)),
+        is_worse(model),
+        about,
+        ("", gain),
     )

@@ -14,6 +14,7 @@ from lcreport.analysis.model.judge import judge
 from lcreport.analysis.model.memory import Memory
 from lcreport.analysis.model.rivals import with_rivals
 from lcreport.arrange.settle import Settled, Unsettled, direction_question, settle
+from lcreport.base.english import listed
 from lcreport.base.errors import InputError, SettingsError, did_you_mean
 from lcreport.base.progress import tracked
 from lcreport.base.version import METHOD, VERSION
@@ -28,6 +29,7 @@ from lcreport.readers import SourceFile
 from lcreport.store import saved
 from lcreport.store.saved import SavedReport
 from lcreport.store.sealing import sealed
+from lcreport.wording.changes import subject_name
 
 DEFAULT_TITLE = "Learning curve review"
 
@@ -145,6 +147,13 @@ def _questions(model: Model, models: Sequence[Model]) -> list[str]:
     """What only shows once a model is judged: a result that rests on a guess, or a rival that is not there."""
     questions = []
     for position, curve in enumerate(model.curves):
+        is_held = curve.target is not None or (curve.change and curve.change.value is not None)
+        if is_held and curve.repeat_differs_by > curve.tolerance:
+            questions.append(
+                f"{listed(curve.sources) or 'The data'} gives {subject_name(curve)} twice, with scores that differ by "
+                f"{curve.repeat_differs_by:.3g}. Which is meant? Remove the older rows, or add a column that names "
+                "the model or the repeat."
+            )
         if not curve.direction_is_guessed:
             continue
         if curve.counts and curve.change and curve.change.status in ("better", "worse"):

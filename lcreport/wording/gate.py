@@ -71,13 +71,13 @@ def _what(finding: Finding) -> str:
     if finding.lost:
         return (
             f"has no comparable score in {subject_name(finding.lost)}, which it was held to on "
-            f"{long_date(finding.lost.date)}. If that is meant, set accepted to this review's date"
+            f"{long_date(finding.lost.date)}. If that is meant, give it a waiver for uncompared, until today"
         )
     if finding.maybe_was:
         verb = "is" if len(finding.maybe_was) == 1 else "are"
         return (
             f"is new while {listed(finding.maybe_was, 3)} {verb} gone. If it was renamed, give its old name "
-            "under formerly; if not, waive uncompared"
+            "under formerly; if not, give it a waiver for uncompared, until today"
         )
     if finding.curve is None:
         return _WITHOUT_CURVE[finding.condition]
@@ -88,6 +88,8 @@ def _of_curve(condition: str, curve: Reading) -> str:
     if condition == "diverged":
         return _BROKEN.get(curve.verdict, "diverged")
     digits, subject = digits_of(curve), subject_name(curve)
+    if condition == "pending" and curve.final_fits_failed:
+        return f"has no {subject} in most or all folds at its largest size. See why those fits failed"
     score = digits(curve.level.value) if curve.level else "no score"
     goal = digits.exact(curve.target or 0.0)
     if condition == "worse" and curve.regression:

@@ -19,7 +19,7 @@ def headline(report: StoredReport) -> str:
     if not judged:
         return "No model has been judged."
     urgent = (report.models[index] for index in by_urgency(report))
-    names = shortened_apart([model.name for model in urgent if needs_decision(model, report.date)], 40)
+    names = shortened_apart([model.name for model in urgent if needs_decision(model, report)], 40)
     if not names:
         return "No model needs a decision."
     if len(judged) == 1:

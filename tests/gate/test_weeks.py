@@ -1,5 +1,6 @@
 """Week after week, a drop fails the gate until it is fixed or accepted, and nothing else does."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -88,7 +89,7 @@ def test_a_leap_to_near_perfect_is_questioned_and_sets_no_level(cli):
     result = review(cli, 1, "now.csv", "--target", 0.82, "--fail-on", "too_good")
     assert (result.code, result.model["next_step"], "leak" in result.out) == (1, "find_cause", True)
     save(rows(0.839))
-    assert [review(cli, number, "now.csv").model["regression"] for number in (2, 3)] == [None, None]
+    assert [review(cli, number, "now.csv").code for number in (2, 3)] == [0, 0]
 
 
 def test_a_repair_is_no_leap(cli):
@@ -211,3 +212,62 @@ def test_teams_that_share_an_archive_stay_apart(cli):
     result = review(cli, 2, "now.csv", "--series", "Fraud")
     assert (result.code, result.report["baseline"]["date"]) == (0, str(week(0)))
     assert cli("check", "now.csv", "--series", "fraud", "--baseline", "archive/vision.json").code == 2
+
+
+def with_last_scores(lines, scores):
+    """The rows of a curve, with other validation scores at its largest size."""
+    changed = [f"{line.rpartition(',')[0]},{score}" for line, score in zip(lines[-5:], scores, strict=True)]
+    return lines[:-5] + changed
+
+
+@pytest.mark.parametrize(
+    ("metric", "level", "target", "scores"),
+    [("rmse", 55, 60, [55, 54, 49_000, 56, 55]), ("accuracy", 0.93, 0.9, [0.93, 0.1, 0.93, 0.1, 0.93])],
+)
+def test_a_collapse_does_not_hide_in_the_noise_that_it_makes(cli, metric, level, target, scores):
+    save(rows(level, metric))
+    review(cli, 0, "now.csv")
+    save(with_last_scores(rows(level, metric), scores))
+    model = review(cli, 1, "now.csv", "--target", target).model
+    assert (model["target_status"], model["change"]["status"], model["next_step"]) == (
+        "missed",
+        "worse",
+        "find_cause",
+    )
+
+
+@pytest.mark.parametrize(
+    ("scores", "code"),
+    [(["nan"] * 5, 1), ([""] * 5, 1), ([0.93, "", "", "nan", 0.93], 1), ([0.93] * 4 + [""], 0)],
+)
+def test_fits_that_failed_at_the_largest_size_fail_the_gate(cli, scores, code):
+    save(with_last_scores(rows(0.93), scores))
+    result = judged(cli, "now.csv", "--target", 0.8)
+    assert (result.code, "See why those fits failed" in result.out) == (code, bool(code))
+
+
+def test_blank_scores_without_training_are_left_out(cli):
+    write(
+        "now.csv", "train_size,fold,val_accuracy\n100,0,\n100,1,\n200,0,.85\n200,1,.86\n400,0,.9\n400,1,.9\n"
+    )
+    result = judged(cli, "now.csv")
+    assert (result.code, [note["code"] for note in result.model["curves"][0]["notes"]]) == (
+        0,
+        ["point_dropped"],
+    )
+
+
+def test_results_that_were_appended_to_last_weeks_are_asked_about(cli):
+    save(rows(0.93, spread=0.02), rows(0.93, spread=0.02)[-1:])
+    assert cli("check", "now.csv", "--target", 0.9).code == 0
+    save(rows(0.93), rows(0.66))
+    result = cli("check", "now.csv", "--target", 0.9)
+    assert (result.code, "gives Accuracy twice" in result.err) == (2, True)
+
+
+def test_a_leap_shows_in_the_models_change_beside_a_steady_metric(cli):
+    for number, level in enumerate((0.839, 0.993)):
+        save(rows(0.9), rows(level, "roc_auc"))
+        result = review(cli, number, "now.csv")
+    assert result.model["change"]["too_good"]
+    assert re.search(r"Better \+0.15\d ROC AUC", result.out)

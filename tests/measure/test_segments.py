@@ -41,15 +41,18 @@ def test_a_segment_of_one_class_has_only_the_metrics_that_need_no_other():
     segments = np.where((y == 0) & (X[:, 1] > 0), "quiet", "rest")
     metrics = ["accuracy", "neg_log_loss", "roc_auc", "recall", "balanced_accuracy"]
     curves = measure_sizes(GaussianNB(), X, y, scoring=metrics, segments=segments, train_sizes=[100, 300])
-    assert [curve.metric for curve in curves if curve.segment == "quiet"] == ["Accuracy", "Log loss"]
-    assert "'quiet' has no Recall" in notes(curves.of("recall"))["segment_unscored"]
-    assert "segment_unscored" not in notes(curves.of("accuracy"))
+    assert [curve.metric for curve in curves if curve.segment == "quiet" and curve.points] == [
+        "Accuracy",
+        "Log loss",
+    ]
+    assert "'quiet' has no Recall" in notes(curves.of("recall", "quiet"))["segment_unscored"]
+    assert "segment_unscored" not in notes(curves.of("accuracy", "quiet"))
 
 
 def test_a_segment_of_one_value_has_no_r2():
     amounts = np.where(REGION == "north", 0, X[:, 0])
     curves = measure_sizes(Ridge(), X, amounts, segments=REGION, train_sizes=[300])
-    assert [curve.segment for curve in curves] == [None, "south"]
+    assert [curve.segment for curve in curves if curve.points] == [None, "south"]
 
 
 def test_folds_with_too_few_rows_are_left_out():
@@ -58,7 +61,7 @@ def test_folds_with_too_few_rows_are_left_out():
     early = curves.of("accuracy", "early")
     assert [point.folds for point in early.points] == [2, 2]
     assert "2 of 4 splits, which have fewer than 5" in notes(early)["segment_folds_dropped"]
-    assert "'lone'" in notes(curves[0])["segment_unscored"]
+    assert "'lone'" in notes(curves.of("accuracy", "lone"))["segment_unscored"]
 
 
 def test_labels_are_read_as_a_table_s_are():
@@ -98,3 +101,14 @@ def test_the_cache_knows_other_segments(tmp_path):
 
     assert scores(REGION, cache=tmp_path) == scores(REGION, cache=tmp_path)
     assert scores(REGION[::-1], cache=tmp_path) == scores(REGION[::-1])
+
+
+def test_a_target_in_a_segment_without_a_score_does_not_pass(cli):
+    segments = ["many"] * 399 + ["lone"]
+    measure_sizes(GaussianNB(), X, y, segments=segments, train_sizes=[100, 300], target=0.5).save("c.json")
+    result = cli("check", "c.json")
+    assert (result.code, "no validation score to test its target in Accuracy for lone" in result.out) == (
+        1,
+        True,
+    )
+    assert "target is met" not in result.out

@@ -12,6 +12,7 @@ from lcreport.core.kinds import Reading
 from lcreport.core.model import Past
 from lcreport.core.results import BROKEN_VERDICTS, Before, Change, Level, Regression
 
+WIDEST_SPREAD = 5  # times the other review's standard error
 TOO_GOOD = 0.9  # the share of the remaining error whose loss in one review suggests a leak
 
 
@@ -109,7 +110,9 @@ class _Review:
             status=status_of(reading, step),
             value=step.value,
             noise=step.noise,
-            firm=step.firm or not step.clear,
+            # To come down from a leap that was doubted is no drop.
+            firm=not step.clear
+            or (step.firm and not (self.past.was_too_good and status_of(reading, step) == "worse")),
             paired=step.paired,
             before=last,
         )
@@ -133,14 +136,22 @@ class _Review:
         return replace(reading, change=change)
 
     def _against(self, before: Before) -> Difference | None:
+        now, then = self._tamed(self.level, before.level), self._tamed(before.level, self.level)
+
         def at(sigma: float) -> Difference | None:
-            return difference(self.reading, self.level, before.level, sigma, self.past.seed_noise)
+            return difference(self.reading, now, then, sigma, self.past.seed_noise)
 
         plain = at(self.sigma)
         if plain is None or not plain.clear:
             return plain
         strict = at(self.strict) or plain
         return plain._replace(firm=strict.clear and strict.firm and not self.reading.direction_is_guessed)
+
+    def _tamed(self, level: Level, other: Level) -> Level:
+        """One model's folds spread alike from week to week. A far wider spread is a collapse, not noise."""
+        if level.folds is None or level.se is None or other.se is None:
+            return level
+        return replace(level, se=min(level.se, max(WIDEST_SPREAD * other.se, self.reading.tolerance)))
 
     def _is_too_good(self, before: Before) -> bool:
         reading = self.reading

@@ -57,8 +57,12 @@ def _absences(model: Model) -> Iterator[Finding]:
     has_score = any(curve.level for curve in model.curves)
     if model.state == "pending" or model.missing or (model.state == "empty" and not has_score):
         yield Finding(model.name, "pending")
-    elif (untested := model.curve_at(model.target_curve)) and untested.target_status is None:
-        yield Finding(model.name, "pending", untested)
+    elif not model.reference:
+        tested = {curve.subject[1:3] for curve in model.curves if curve.target_status}
+        for curve in model.curves:
+            is_untested = curve.target is not None and curve.subject[1:3] not in tested
+            if is_untested or curve.final_fits_failed:
+                yield Finding(model.name, "pending", curve)
 
 
 def _of_curves(model: Model) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """From a model's curves and its past to its readings, its target status, its change and its next step."""
 
 import datetime
+import math
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -29,7 +30,7 @@ def judge(
     readings = read_curves(curves, rules)
     if past is not None:
         readings = with_changes(readings, past, rules.sigma, date, profile.accepted)
-    lead = min(range(len(readings)), key=lambda position: _claim_to_lead(readings[position]))
+    lead = _lead(readings)
     targeted, changed = _worst_target(readings, lead), _worst_change(readings, lead)
     status = None if targeted is None else readings[targeted].target_status
     advice, decisive = next_step(
@@ -61,6 +62,17 @@ def shortfall(reading: Reading) -> float:
     if reading.target is None or reading.level is None:
         return 0.0
     return reading.sign * (reading.target - reading.level.value) / reading.tolerance
+
+
+def _lead(readings: Sequence[Reading]) -> int:
+    """Where two files give the leading score, the first page shows the worse."""
+    first = min(readings, key=_claim_to_lead)
+    twins = [
+        at
+        for at, reading in enumerate(readings)
+        if (reading.subject, _claim_to_lead(reading)) == (first.subject, _claim_to_lead(first))
+    ]
+    return min(twins, key=lambda at: first.sign * level.value if (level := readings[at].level) else math.inf)
 
 
 def _claim_to_lead(reading: Reading) -> tuple[bool, ...]:
@@ -97,6 +109,12 @@ def _worst_change(readings: Sequence[Reading], lead: int) -> int | None:
         drop = 0.0
         if reading.regression or change.status == "worse":
             drop = abs((reading.regression or change).value or 0.0) / reading.tolerance
-        return not has_dropped(reading), _CHANGE_ORDER.index(change.status), -drop, position != lead
+        return (
+            not has_dropped(reading),
+            not change.too_good,
+            _CHANGE_ORDER.index(change.status),
+            -drop,
+            position != lead,
+        )
 
     return min(changes, key=severity, default=None)

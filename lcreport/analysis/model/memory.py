@@ -125,6 +125,7 @@ def _renewed(model: Model, reading: Reading, match: Past | None, date: datetime.
         accepted=accepted and replace(accepted, trace=()),
         regressed_since=reading.regression.since if reading.regression else None,
         seed_noise=ANALYSTS[reading.kind].seed_noise(level, match.seed_noise if match else None),
+        was_too_good=reading.change is not None and reading.change.too_good,
         counted=reading.counts,
     )
 

@@ -1,7 +1,5 @@
 """Which models need attention, and in what order."""
 
-import datetime
-
 from lcreport.analysis.model.changes import has_dropped
 from lcreport.analysis.model.gate import DEFAULT_GATE, model_findings
 from lcreport.core.model import Model
@@ -21,14 +19,14 @@ def needs_action(model: Model) -> bool:
     return model.next_step not in _NO_LEVER or model.target_status == "missed" or is_worse(model)
 
 
-def needs_decision(model: Model, date: datetime.date) -> bool:
-    """It needs action, and nobody has decided on it or waived all that fails it."""
-    if model.decision or not needs_action(model):
+def needs_decision(model: Model, report: StoredReport) -> bool:
+    """It needs action or cannot be compared, and nobody has decided on it or waived all that fails it."""
+    if model.decision or not model.curves:
         return False
-    if any(date <= waiver.until for waiver in model.waivers):
-        held = [finding for finding in model_findings(model, date) if finding.condition in DEFAULT_GATE]
-        return any(not finding.is_waived for finding in held)
-    return True
+    found = model_findings(model, report.date, report.baseline.gone if report.baseline else ())
+    if any(finding.condition in DEFAULT_GATE and not finding.is_waived for finding in found):
+        return True
+    return needs_action(model) and not any(report.date <= waiver.until for waiver in model.waivers)
 
 
 def by_urgency(report: StoredReport) -> list[int]:
@@ -39,7 +37,7 @@ def by_urgency(report: StoredReport) -> list[int]:
         return (
             model.next_step is not NextStep.FIX_TRAINING,
             not is_worse(model),
-            not needs_decision(model, report.date),
+            not needs_decision(model, report),
             model.target_status != "missed",
             len(_STEP_ORDER) if model.next_step is None else _STEP_ORDER[model.next_step],
         )

@@ -6,6 +6,7 @@ from lcreport.core.curves import BaseCurve
 from lcreport.core.results import Measure, TargetStatus
 
 ROUNDING = 1e-6  # as a share of the threshold: 0.21 − 0.20 is not beyond 0.01
+FAR_ERRORS, FAR_TOLERANCES = 3, 10  # times the error that the target allows, and tolerances short of it
 
 
 def beyond(value: float, threshold: float) -> bool:
@@ -23,11 +24,19 @@ def measured(value: float, sigma: float, *errors: float | None) -> Measure:
     return Measure(value, sigma * math.hypot(*known) if len(known) == len(errors) else None)
 
 
+def _is_far_off(curve: BaseCurve, score: float, target: float) -> bool:
+    """A fold that collapses swells the noise as much as the miss, but no spread makes such a score close."""
+    perfect = curve.bounds[1] if curve.sign > 0 else curve.bounds[0]
+    if perfect is None or not beyond(curve.sign * (target - score), FAR_TOLERANCES * curve.tolerance):
+        return False
+    return abs(perfect - score) > FAR_ERRORS * abs(perfect - target)
+
+
 def target_status(curve: BaseCurve, level: Measure | None) -> TargetStatus | None:
     if curve.target is None or level is None:
         return None
     margin = curve.sign * (level.value - curve.target)
     noise = noise_of(level, curve.tolerance)
-    if beyond(-margin, noise):
+    if beyond(-margin, noise) or _is_far_off(curve, level.value, curve.target):
         return "missed"
     return "met" if margin >= noise * (1 - ROUNDING) - curve.tolerance * ROUNDING * 2 else "too_close"

@@ -6,6 +6,8 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+from msgspec.structs import replace
+
 from lcreport.core.curves import Note
 from lcreport.readers.found import Unreadable
 from lcreport.readers.headings.vocabulary import Role
@@ -16,6 +18,7 @@ from lcreport.readers.scores.points import USUAL_FOLDS, Scores
 # A fold is known by its row's label (else the row's number within its point), its column, and its place in a list.
 Fold: TypeAlias = tuple[Any, int | None, int]
 Points: TypeAlias = dict[Any, dict[Fold, float]]
+Repeated: TypeAlias = dict[Any, list[float]]  # the values that were left out, as their point already had some
 
 _NEAR = 1.02  # sizes within this ratio may be one point
 
@@ -60,11 +63,9 @@ class Folds:
 
     def scores(self, pairing: Pairing, folds: int | None, notes: list[Note]) -> list[Scores]:
         """The points of one curve. One that was given twice comes twice, for the cleaning to note."""
-        repeated: set[Any] = set()
-        train, val = self._gather(pairing.train, repeated), self._gather(pairing.val, repeated)
-        train_sd, val_sd = (
-            self._gather([sd] if sd else [], set()) for sd in (pairing.train_sd, pairing.val_sd)
-        )
+        repeated: Repeated = {}
+        train, val = self._gather(pairing.train, {}), self._gather(pairing.val, repeated)
+        train_sd, val_sd = (self._gather([sd] if sd else [], {}) for sd in (pairing.train_sd, pairing.val_sd))
         lead = pairing.val[0]
         has_percent = self.layout.table.has_percent
         if pairing.val_sd and has_percent(lead.column) and not has_percent(pairing.val_sd.column):
@@ -72,7 +73,7 @@ class Folds:
                 f"{lead.column} is in percent and {pairing.val_sd.column} is not. Write % on both."
             )
         times, counts = (
-            self._gather([ScoreColumn(name, lead.heading, name, lead.rows) for name in names], set())
+            self._gather([ScoreColumn(name, lead.heading, name, lead.rows) for name in names], {})
             for names in self._extras
         )
         if not self._labels:
@@ -100,13 +101,16 @@ class Folds:
                 behind = scores.folds if scores.folds >= 1 else folds or USUAL_FOLDS
                 scores.train_sd = _sd(pairing.train_sd, _first(train_sd, x), behind)
                 scores.val_sd = _sd(pairing.val_sd, _first(val_sd, x), behind)
-            saved += [scores, scores] if x in repeated else [scores]
+            saved.append(scores)
+            if x in repeated:
+                are_copies = set(repeated[x]) <= set(scores.val)
+                saved.append(scores if are_copies else replace(scores, val=repeated[x]))
         return saved
 
     def _repeats(self, folds: list[Fold]) -> int:
         """How often one point's folds go over the same rows: 5 folds under each of 3 seeds do so 3 times."""
         kinds = [self.layout.headings[name].name for name in self.columns]
-        if not kinds:
+        if not kinds or not folds:
             return 1
         if kinds[0] == "repeat":  # its folds may be numbered on from one repeat to the next
             repeats = len({label[0] for label, _, _ in folds})
@@ -116,7 +120,7 @@ class Folds:
             repeats = len({label for label, _, _ in folds})
         return repeats if repeats < len(folds) else 1
 
-    def _gather(self, measures: list[ScoreColumn], repeated: set[Any]) -> Points:
+    def _gather(self, measures: list[ScoreColumn], repeated: Repeated) -> Points:
         found: Points = defaultdict(dict)
         for measure in measures:
             values, wide = self.values(measure.column), measure.heading.fold
@@ -131,7 +135,7 @@ class Folds:
                     if label > 1 and (wide is not None or len(cell) > 1):  # its first row held all the folds
                         label = 1
                 if (label, wide, 0) in folds:
-                    repeated.add(x)
+                    repeated.setdefault(x, []).extend(cell)
                 elif len(cell) == 1:
                     folds[label, wide, 0] = cell[0]
                 else:
@@ -163,7 +167,7 @@ def _sd(measure: ScoreColumn | None, spread: float, folds: float) -> float:
 
 
 def _settle_unlabelled(
-    train: Points, val: Points, val_sd: Points, repeated: set[Any], notes: list[Note]
+    train: Points, val: Points, val_sd: Points, repeated: Repeated, notes: list[Note]
 ) -> None:
     """With no fold column, the rows of one point are copies, rival summaries, or its folds."""
     several = {x for x, folds in val.items() if len({fold[0] for fold in folds}) > 1}
@@ -174,7 +178,7 @@ def _settle_unlabelled(
             Note("identical_rows", "Rows repeat exactly and name no fold, so they count as one run.")
         )
     elif any(val_sd.values()):
-        repeated |= several
+        repeated |= {x: list(val[x].values())[1:] for x in several}
     else:
         text = "No column names the fold, so the rows of one point are taken as its folds, in order."
         notes.append(Note("rows_as_folds", text))

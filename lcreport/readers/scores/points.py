@@ -53,7 +53,14 @@ def over_sizes(saved: Sequence[Scores], folds: int | None, notes: Sequence[Note]
         and usable[0].x < 1
         and usable[-1].x <= 1 + 1e-9
     )
-    return SizeCurve(points=points, sizes_are_shares=shares, notes=(*notes, *repairs), **about)
+    return SizeCurve(
+        points=points,
+        sizes_are_shares=shares,
+        final_fits_failed=_final_fits_failed(usable, points),
+        repeat_differs_by=_repeats_differ_by(usable, points[-1:]),
+        notes=(*notes, *repairs),
+        **about,
+    )
 
 
 def over_values(
@@ -65,7 +72,30 @@ def over_values(
         scores.x = number if numeric else _as_text(scores.x)
     ordered = sorted(saved, key=lambda scores: scores.x) if numeric else saved
     points, repairs = _clean(ordered, folds, parameter, about["metric"])
-    return ParameterCurve(points=points, parameter=parameter, notes=(*notes, *repairs), **about)
+    return ParameterCurve(
+        points=points,
+        parameter=parameter,
+        repeat_differs_by=_repeats_differ_by(ordered, points),
+        notes=(*notes, *repairs),
+        **about,
+    )
+
+
+def _final_fits_failed(saved: Sequence[Scores], points: Sequence[Point[Any]]) -> bool:
+    """What is left after such failures is a smaller model, or the folds that happened to miss a bad row."""
+    if not points:
+        return False
+    tried = next(scores for scores in saved if scores.x == saved[-1].x)
+    return points[-1].x != tried.x or 2 * points[-1].folds <= len(tried.val)
+
+
+def _repeats_differ_by(saved: Sequence[Scores], points: Sequence[Point[Any]]) -> float:
+    kept, seen, furthest = {point.x: point.val.mean for point in points}, set(), 0.0
+    for scores in saved:
+        if scores.x in kept and scores.x in seen and (values := list(filter(_is_finite, scores.val))):
+            furthest = max(furthest, abs(math.fsum(values) / len(values) - kept[scores.x]))
+        seen.add(scores.x)
+    return furthest
 
 
 def _as_number(value: Any) -> float:
