@@ -17,8 +17,8 @@ from lcreport.wording.numbers import brief, compact
 WIDTH, HEIGHT = 195, 84
 TOP, BOTTOM, RIGHT = 21, 66, 185
 COLUMNS = 40
-OPENING = 0.05  # the share of a run whose values go off scale, if they would flatten the rest
-WILD = 3  # in spans of the rest
+OPENING = 0.1  # the share of a run whose values go off scale, if they would flatten the rest
+WILD = 2  # in spans of the rest
 
 
 def panel_chart(

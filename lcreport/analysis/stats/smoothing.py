@@ -87,6 +87,10 @@ def scatter_near(finite: Series, x: float) -> float:
     reach = min(MOST_NEIGHBOURS, max(4, count // 10))
     first = max(0, min(int(np.searchsorted(finite.x, x)) - reach, count - 2 * reach - 1))
     near = finite.y[first : first + 2 * reach + 1]
+    # Spikes go one way, and say nothing of how lucky a best value is.
+    middle = middle_of(near)
+    if reach_of_luck := min(middle - near.min(), near.max() - middle):
+        near = np.clip(near, middle - SPIKE * reach_of_luck, middle + SPIKE * reach_of_luck)
     # On a slope, noise shows in the steps before it shows in the values. One stair makes two odd steps.
     uneven = np.sort(_zigzag(np.diff(near))[1:-1])[:-2]
     return max(scatter(near), float(uneven.mean()) / MEAN_SLOPE_ZIGZAG if len(uneven) else 0.0)

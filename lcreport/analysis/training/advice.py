@@ -42,8 +42,7 @@ def longer_would_pay(curve: IterationReading) -> bool:
     if curve.verdict is not Verdict.STILL_IMPROVING:
         return False
     gain = curve.forecast_gain
-    reaches = curve.target_status in ("missed", "too_close") and curve.forecast_meets_target
-    return gain is None or reaches or beyond(gain, curve.tolerance)
+    return gain is None or beyond(gain, curve.tolerance)
 
 
 def _while_running(curve: IterationReading) -> Advice:

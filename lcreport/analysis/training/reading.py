@@ -135,7 +135,7 @@ class _Run:
         if self.schedule and schedule.is_spent(self.schedule, end):
             # A curve that was flat while the rate was still high was not flattened by the schedule.
             decay = schedule.decay_from(self.schedule)
-            since = min(decay, end) - (decay - read.values.x[0]) / 4
+            since = max(min(decay, end) - (decay - read.values.x[0]) / 4, float(read.values.x[1]))
             found["schedule_spent"] = clears(read.gain(since, end, rules.sigma), curve.tolerance)
         if track.val and curve.counts:
             found["trade_off"] = trade_off(track, self.tracks)

@@ -17,8 +17,9 @@ OPENING_SHARE = 0.1
 PROGRESS_SHARE = 0.01
 FIRM_MARGIN = 1.5  # a firm verdict survives noise and threshold this many times larger, or smaller
 FIRM_PLATEAU_NOISE = 0.1  # as a share of the run's progress; more noise could hide a real change
+FIRM_PLATEAU_THRESHOLDS = 10  # and no wild opening excuses more than this
 BLINDING_NOISE = 0.25  # as a share of the run's progress
-WILD_RATIO = 2.5  # times its best value
+WILD_RATIO = 3  # times its best value
 CHANCES = 8  # independent stretches of a run, of which the luckiest becomes its best
 LEVEL_AFTER_STAIR = 0.15  # the share of the tail's gain that its later two thirds make, at most
 
@@ -186,7 +187,9 @@ def _is_firm(evidence: IterationEvidence, verdict: Verdict, progress: float, bli
         return False
     if verdict is Verdict.STILL_IMPROVING and turned(evidence):
         return False
-    hidden = max(evidence.threshold, FIRM_PLATEAU_NOISE * progress)
+    hidden = max(
+        evidence.threshold, min(FIRM_PLATEAU_NOISE * progress, FIRM_PLATEAU_THRESHOLDS * evidence.threshold)
+    )
     if verdict is Verdict.PLATEAUED and beyond(gain.noise or 0.0, hidden):
         return False
     factors = (FIRM_MARGIN, 1 / FIRM_MARGIN)
