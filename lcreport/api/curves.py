@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 from msgspec.structs import replace
 
@@ -12,15 +12,16 @@ from lcreport import pipeline, readers
 from lcreport.analysis.forecast import estimate
 from lcreport.analysis.kinds import read_curves
 from lcreport.analysis.training.outlook import estimate_run
+from lcreport.api.keywords import About, AboutFolds, curves_of_one_model, described, spread
 from lcreport.api.notebook import framed
-from lcreport.arrange.inputs import InputContents, curves_of_object
-from lcreport.arrange.orient import metric_of, orient
+from lcreport.arrange.inputs import InputContents
+from lcreport.arrange.orient import orient
 from lcreport.arrange.seeds import mean_curve
 from lcreport.base.errors import InputError, SettingsError
 from lcreport.core import codec, curves
 from lcreport.core.curves import UNNAMED_PARAMETER, plain_name
 from lcreport.core.kinds import MeasuredCurve, Reading
-from lcreport.core.metrics import identify, metric_key, same_metric
+from lcreport.core.metrics import metric_key
 from lcreport.core.results import Estimate
 from lcreport.core.settings import ModelSettings, Rules, Settings, parse_settings
 from lcreport.core.training import IterationCurve, IterationReading
@@ -30,30 +31,14 @@ from lcreport.outputs.files import write_all
 StrPath = str | os.PathLike[str]
 
 
-class About(TypedDict, total=False):
-    """What can be said of any curve."""
-
-    name: str
-    metric: str
-    target: float | None
-    target_label: str | None
-    higher_is_better: bool | None
-    tolerance: float | None
-
-
-class AboutFolds(About, total=False):
-    """Means may come with their standard deviations, and the number of folds behind them."""
-
-    train_sd: Any
-    val_sd: Any
-    folds: int | None
-
-
 class Curve:
     """A measured curve. The fields of its `reading`, such as `verdict` and `points`, are its attributes too."""
 
-    def __init__(self, measured: MeasuredCurve, seed: str | None = None) -> None:
+    def __init__(
+        self, measured: MeasuredCurve, others: Sequence[MeasuredCurve] = (), seed: str | None = None
+    ) -> None:
         self.measured = measured
+        self.every_metric = (measured, *others)  # a run keeps all that it logged
         self.seed = seed
 
     @cached_property
@@ -63,14 +48,15 @@ class Curve:
     @cached_property
     def reading(self) -> Reading:
         """What the curve shows under the default settings."""
-        return read_curves([self.oriented], Rules())[0]
+        others = [replace(orient(other, ModelSettings()), leads=False) for other in self.every_metric[1:]]
+        return read_curves([replace(self.oriented, leads=True), *others], Rules())[0]
 
     def save(self, path: StrPath) -> None:
         """Write the curve as a .json file that `build` and `read` take."""
-        save_curves([self.measured], path)
+        save_curves(self.every_metric, path)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name in ("measured", "seed", "oriented", "reading"):
+        if name.startswith("_") or name in ("measured", "every_metric", "seed", "oriented", "reading"):
             raise AttributeError(name)
         return getattr(self.reading, name)
 
@@ -79,7 +65,7 @@ class Curve:
         return f"<{self.kind} curve {self.name!r}: {self.metric}{segment}, {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        return framed(pipeline.build([InputContents([self.measured])], Settings()), cards_only=True)
+        return framed(pipeline.build([InputContents(list(self.every_metric))], Settings()), cards_only=True)
 
 
 def save_curves(measured: Sequence[MeasuredCurve], path: StrPath) -> None:
@@ -104,10 +90,9 @@ def size_curve(
     if train_scores is None and val_scores is None:
         if isinstance(sizes, tuple) and len(sizes) in (3, 5) and hasattr(sizes[1], "__len__"):
             return size_curve(*sizes, **about)
-        return _only_curve(sizes, "size", about)
-    return _described(
-        readers.size_curve(sizes, train_scores, val_scores, fit_times=fit_times, **_spread(about)), about
-    )
+        return Curve(curves_of_one_model(sizes, "size", about)[0])
+    found = readers.size_curve(sizes, train_scores, val_scores, fit_times=fit_times, **spread(about))
+    return Curve(described(found, about))
 
 
 def parameter_curve(
@@ -123,14 +108,13 @@ def parameter_curve(
     The result of scikit-learn's `validation_curve` follows the values as it comes, whole or unpacked.
     """
     if train_scores is None and val_scores is None:
-        measured = _only_curve(values, "parameter", about).measured
+        measured = curves_of_one_model(values, "parameter", about)[0]
         return Curve(replace(measured, parameter=parameter) if parameter else measured)
     if val_scores is None and isinstance(train_scores, tuple) and len(train_scores) == 2:
         train_scores, val_scores = train_scores
     name = parameter or UNNAMED_PARAMETER
-    return _described(
-        readers.parameter_curve(values, train_scores, val_scores, parameter=name, **_spread(about)), about
-    )
+    found = readers.parameter_curve(values, train_scores, val_scores, parameter=name, **spread(about))
+    return Curve(described(found, about))
 
 
 def iteration_curve(
@@ -154,46 +138,55 @@ def iteration_curve(
     if val is None and any(
         hasattr(train, mark) for mark in ("columns", "history", "fit", "evals_result", "popitem")
     ):
-        measured = _only_curve(train, "iteration", about).measured
+        measured = curves_of_one_model(train, "iteration", about)
     else:
         metric = about.get("metric") or "loss"
         found = readers.iteration_curve(
             train, val, steps=steps, val_steps=val_steps, x_name=x_name, metric=metric
         )
-        measured = _described(found, about).measured
-    if isinstance(measured, IterationCurve):
-        if budget is not None:
-            measured = replace(measured, budget=parse_settings({"budget": budget}).budget)
-        if learning_rate is not None:
-            measured = replace(measured, schedule=_schedule(learning_rate, steps, measured))
-    return Curve(measured, None if seed is None else str(seed))
+        measured = [described(found, about)]
+    lead, *others = (each for each in measured if isinstance(each, IterationCurve))
+    if learning_rate is not None:
+        lead = replace(lead, schedule=_schedule(learning_rate, steps, lead))
+    if budget is not None:
+        planned = parse_settings({"budget": budget}).budget
+        lead, *others = (replace(each, budget=planned) for each in (lead, *others))
+    return Curve(lead, others, None if seed is None else str(seed))
 
 
 def with_seeds_joined(items: Iterable[Any]) -> list[Any]:
     """The inputs of `build`, in which the seeds of one name and metric are one curve, in the place of the first."""
     joined: list[Any] = []
-    families: dict[tuple[str, str], tuple[int, dict[str, IterationCurve]]] = {}
+    families: dict[tuple[str, str], tuple[int, dict[str, Curve]]] = {}
     for item in items:
-        if not (
-            isinstance(item, Curve) and item.seed is not None and isinstance(item.measured, IterationCurve)
-        ):
+        if not isinstance(item, Curve) or item.seed is None:
             joined.append(item)
             continue
-        curve = item.measured
+        name = item.measured.name
         position, seeds = families.setdefault(
-            (plain_name(curve.name), metric_key(curve.metric)), (len(joined), {})
+            (plain_name(name), metric_key(item.measured.metric)), (len(joined), {})
         )
         if item.seed in seeds:
             raise InputError(
-                f"Two curves of '{curve.name}' have the seed {item.seed}. Give one another name or seed."
+                f"Two curves of '{name}' have the seed {item.seed}. Give one another name or seed."
             )
         if not seeds:
             joined.append(item)
-        seeds[item.seed] = curve
+        seeds[item.seed] = item
     for position, seeds in families.values():
         if len(seeds) > 1:
-            joined[position] = Curve(mean_curve(list(seeds.items())))
+            joined[position] = _mean_of(seeds)
     return joined
+
+
+def _mean_of(seeds: dict[str, Curve]) -> Curve:
+    by_metric: dict[str, list[tuple[str, IterationCurve]]] = {}
+    for seed, curve in seeds.items():
+        for each in curve.every_metric:
+            if isinstance(each, IterationCurve):
+                by_metric.setdefault(metric_key(each.metric), []).append((seed, each))
+    lead, *others = (mean_curve(runs, list(seeds)) for runs in by_metric.values())
+    return Curve(lead, others)
 
 
 def forecast(curve: Curve, at: float) -> Estimate:
@@ -219,40 +212,3 @@ def _schedule(rates: Any, steps: Any, curve: IterationCurve) -> Series | None:
             f"learning_rate has {len(rates)} values. Give one for each value of train or of val."
         )
     return readers.iteration_curve(rates, steps=matching[0]).train
-
-
-def _spread(about: AboutFolds) -> dict[str, Any]:
-    spread = {key: about.get(key) for key in ("train_sd", "val_sd", "folds")}
-    return spread | {"metric": about.get("metric") or "score"}
-
-
-def _settings(about: About) -> ModelSettings:
-    return parse_settings(
-        {key: value for key, value in about.items() if key not in ("name", "train_sd", "val_sd")}
-    )
-
-
-def _described(curve: MeasuredCurve, about: About) -> Curve:
-    settings = _settings(about)
-    keys = ("target", "target_label", "higher_is_better", "tolerance")
-    given = {key: value for key in keys if (value := getattr(settings, key)) is not None}
-    if settings.tolerance is not None:
-        given["tolerance_is_given"] = True
-    return Curve(replace(curve, name=str(about.get("name") or curve.name), **given))
-
-
-def _only_curve(data: Any, kind: str, about: About) -> Curve:
-    settings = _settings(about)
-    found = curves_of_object(data, settings, about.get("name", ""))
-    matching = [curve for curve in found.curves if curve.kind == kind]
-    if not matching:
-        raise InputError(
-            found.absent[0].message if found.absent else f"No {kind} curve was found in the data."
-        )
-    if len({curve.name for curve in matching}) > 1:
-        raise InputError(f"The data holds {len(matching)} curves. lcreport.read returns them all.")
-    asked = [curve for curve in matching if same_metric(curve.metric, settings.metric or "")]
-    curve = _described([*asked, *matching][0], about).measured
-    if settings.metric and not same_metric(metric_of(curve, settings.metric).name, settings.metric):
-        raise InputError(f"The data has no metric '{settings.metric}'. Found: {identify(curve.metric).name}.")
-    return Curve(orient(curve, settings) if settings.metric else curve)

@@ -39,7 +39,8 @@ def comparison_chart(curves: Sequence[Reading], band: str = "sd") -> Chart:
         window = Window(core, values, first.tolerance, log=suits_log(values, first.sign))
     names = shortened_apart([curve.name for curve in curves[:LEADERS]], 26)
     legend = [(f"rank-{place}", fitted(name, 185)) for place, name in enumerate(names, 1)]
-    legend += [("field", counted(len(curves) - LEADERS, "other"))] * (len(curves) > LEADERS)
+    if len(curves) > LEADERS:
+        legend.append(("field", counted(len(curves) - LEADERS, "other")))
     wide = [
         place
         for place, (upper, lower) in bands.items()

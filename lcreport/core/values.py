@@ -95,11 +95,12 @@ class Point(Struct, Generic[X], frozen=True, kw_only=True):
 class Series:
     """Values against strictly rising steps. A value that was not finite is NaN."""
 
-    __slots__ = ("x", "y")
+    __slots__ = ("smoothed", "x", "y")
 
     def __init__(self, x: Floats, y: Floats) -> None:
         self.x = x
         self.y = y
+        self.smoothed: Series | None = None  # remembered by the analysis, for drawing
 
     def __eq__(self, other: object) -> bool:
         return (

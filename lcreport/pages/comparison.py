@@ -32,7 +32,7 @@ def _card(report: StoredReport, comparison: Comparison, card_id: str) -> Card:
     rows = [
         (
             name,
-            "=" * (sharing[standing.rank] > 1) + str(standing.rank),
+            f"={standing.rank}" if sharing[standing.rank] > 1 else str(standing.rank),
             ranked_score(curve),
             behind(apart, digits_of(curve)),
         )
@@ -47,7 +47,7 @@ def _card(report: StoredReport, comparison: Comparison, card_id: str) -> Card:
         kind=f"{KINDS[first.kind]}s compared",
         facts=[
             direction(first),
-            counted(count, "model") + f", the best {MOST_MODELS} shown" * (count > MOST_MODELS),
+            f"the best {MOST_MODELS} of {count:,} models" if count > MOST_MODELS else counted(count, "model"),
         ],
         scene=comparison_chart(curves, report.style.band).scene,
         alt=sentences(f"Validation {name} of {count} models.", headline, text),

@@ -83,7 +83,9 @@ def _while_running(curve: IterationReading, digits: Digits) -> Step:
     if curve.target_status != "open":
         return Step(capitalised(expected), f"It has budget left, and should reach {expected}.")
     outlook = (
-        "It is on course for the target" if curve.forecast_meets_target else "The target is still possible"
+        "It is on course for the target"
+        if curve.forecast_meets_target
+        else "The target is possible, but unlikely"
     )
     return Step(capitalised(expected), f"{outlook}: expect {expected}.")
 

@@ -285,3 +285,28 @@ def test_forecast_gives_what_the_report_holds_and_refuses_the_past():
         lcreport.forecast(curve, at=20)
     with pytest.raises(lcreport.InputError, match="learning_rate has 3 values"):
         lcreport.iteration_curve(None, POWER, learning_rate=[1, 2, 3])
+
+
+HISTORY = {"loss": LOSS, "val_loss": LOSS, "accuracy": ACCURACY - 0.2, "val_accuracy": ACCURACY - 0.2}
+
+
+def test_a_target_given_with_a_curve_reaches_its_metric_or_is_refused():
+    curve = lcreport.iteration_curve(HISTORY, target={"accuracy": 0.9})
+    assert (curve.metric, curve.target_status) == ("Accuracy", "missed")
+    assert lcreport.size_curve([1, 2], None, [0.7, 0.8], metric="acc", target={"accuracy": 0.9}).target == 0.9
+    for about, message in [
+        ({"target": 0.9}, "could be meant"),
+        ({"target": {"f1": 0.9}}, "reaches no curve"),
+        ({"sigma": 5}, "does not take 'sigma'"),
+    ]:
+        with pytest.raises(lcreport.SettingsError, match=message):
+            lcreport.iteration_curve(HISTORY, **about)
+
+
+def test_a_metric_chosen_in_python_hides_no_broken_loss():
+    history = HISTORY | {"loss": np.where(T > 0.5, 0, LOSS), "val_loss": np.where(T > 0.5, 9, LOSS)}
+    assert lcreport.iteration_curve(history, metric="accuracy").verdict == "diverged"
+
+
+def test_training_that_slowly_ends_worse_than_it_began_has_diverged(judge):
+    assert judge({"loss": LOSS + 3 * np.maximum(0, T - 0.3) / 0.7}).lead_curve.verdict == "diverged"

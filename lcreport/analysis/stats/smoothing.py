@@ -51,8 +51,9 @@ def smooth(series: Series) -> Series:
     finite = series.finite()
     if len(finite.x) < SMOOTHED_FROM:
         return finite
-    trend = fit_trend(finite)
-    return Series(trend.x, trend.y)
+    if finite.smoothed is None:
+        fit_trend(finite)
+    return finite.smoothed or finite
 
 
 def fit_trend(finite: Series) -> Trend:
@@ -72,6 +73,7 @@ def fit_trend(finite: Series) -> Trend:
         noise = np.maximum(noise, np.minimum(_short_noise(y), 2 * _turning(y, reach)))
     if count > BINS:  # the last bin stands at its middle: carry the line on to the last step
         x[-1] = finite.x[-1]
+    finite.smoothed = Series(x, line)
     return Trend(x, line, weights * noise)
 
 

@@ -100,16 +100,25 @@ def _blew_up(course: Course, *, may_collapse: bool) -> Divergence | None:
 
 
 def _undone(track: Track) -> Divergence | None:
-    """However slowly it came about, both sides of a loss end far worse than they began, and than their best."""
-    if not (track.train and track.val) or track.curve.sign > 0 or track.curve.train_metric:
+    """However slowly it came about, a loss ends far worse than its best, and worse than it began, on every side."""
+    if track.train is None or track.curve.sign > 0 or track.curve.train_metric:
         return None
     onsets = []
     for course in track.sides:
         loss = course.values.y
         start = min(float(loss[0]), middle_of(loss[:3]))
-        if not 0 < FAR_WORSE * start < loss[-1] or len(course) < SMOOTHED_FROM:
+        if not 0 < start < loss[-1] or len(course) < SMOOTHED_FROM:
             return None
-        if not course.steady.y[-1] > max(FAR_WORSE * start, 2 * FAR_WORSE * float(loss.min())) > 0:
+        line = course.steady.y
+        if track.val:
+            is_undone = line[-1] > max(FAR_WORSE * start, 2 * FAR_WORSE * float(loss.min())) > 0
+        else:  # with no second side to confirm it, both the best and the end must have lasted
+            tenth = max(3, len(line) // 10)
+            best = middle_of(np.sort(line)[: 2 * tenth])
+            is_undone = (
+                middle_of(line[-tenth:]) > max(float(line[:tenth].max()), 2 * FAR_WORSE * best) and best > 0
+            )
+        if not is_undone:
             return None
         onsets.append(float(course.values.x[_first_of_final_stretch(loss > start) or 0]))
     return Divergence(onsets[0], "train", "blew_up")

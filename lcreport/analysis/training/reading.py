@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport.analysis.stats.noise import target_status
-from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, SPIKE, extremes, middle_of, scatter_near
+from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, extremes, middle_of, scatter_near
 from lcreport.analysis.stats.student import t_multiplier
 from lcreport.analysis.training import schedule
 from lcreport.analysis.training.checkpoints import early_stop, trade_off
@@ -205,6 +205,6 @@ def _final_level(course: Course, sigma: float) -> Measure:
     if len(course) < SMOOTHED_FROM:
         return Measure(end, None)
     noise, latest = sigma * float(course.trend.se[-1]), course.values.y[-QUIET_END:]
-    if noise > SPIKE * np.ptp(latest) and abs(end - middle_of(latest)) > np.ptp(latest):
-        return Measure(middle_of(latest[-3:]), float(np.ptp(latest)))
+    if noise > 2 * np.ptp(latest) > 0:
+        return Measure(middle_of(latest), float(np.ptp(latest)))
     return Measure(end, noise)

@@ -97,7 +97,7 @@ def _blinding_noise(read: Course, tolerance: float, progress: float) -> float:
     Where a loss ends at several times its best, a wild opening is no progress that could excuse its noise.
     """
     if read.sign < 0 < WILD_RATIO * read.best.y < read.trend.y[-1]:
-        progress = min(progress, read.best.y)
+        progress = min(progress, 2 / 3 * float(read.trend.y[-1]))
     return max(2 * tolerance, BLINDING_NOISE * progress)
 
 
