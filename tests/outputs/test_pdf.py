@@ -32,8 +32,8 @@ def test_each_chart_is_one_figure_that_states_its_reading(tmp_path):
     alts = [figure["/Alt"] for figure in tagged(pdf.root_object["/StructTreeRoot"], "/Figure")]
     assert len(alts) == 5 + 5 + 1  # small curves, cards, the comparison
     (boosting,) = [alt for alt in alts if alt.startswith("Gradient boosting")]
-    assert "High variance" in boosting
-    assert "0.169 worse than training" in boosting
+    assert "Lasting gap" in boosting
+    assert "0.797 ± 0.014" in boosting
 
 
 def test_pages_have_footers_bookmarks_and_links_and_no_small_print(tmp_path):
@@ -66,7 +66,7 @@ def test_twelve_models_with_changes_fit_the_first_page(tmp_path, paper):
 
     lcreport.build(week(0, 0.8), date="2027-01-01").write(tmp_path / "then.json")
     pdf = pdf_of(lcreport.build(week(0.03, 0.85), baseline=tmp_path / "then.json", paper=paper), tmp_path)
-    assert pdf.pages[0].extract_text().count("Churn model") == 12
+    assert len(pdf.pages[0].annotations) == 12  # each row's link
     assert round(pdf.pages[0].mediabox.width) == {"A4": 595, "Letter": 612}[paper]
 
 

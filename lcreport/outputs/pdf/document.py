@@ -2,43 +2,113 @@
 
 import datetime
 import hashlib
-from collections.abc import Sequence
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import cache
+from xml.etree import ElementTree
 
+import pikepdf
+
+from lcreport.base.english import listed
 from lcreport.base.errors import OutputError
 from lcreport.core.report import StoredReport
-from lcreport.outputs.pdf.typesetting import Attached, typeset
+from lcreport.outputs.pdf.cutting import manuscript_of
+from lcreport.outputs.pdf.finishing import finished
+from lcreport.outputs.pdf.jobs import Attached, Job, Part
+from lcreport.outputs.pdf.merging import Merger
+from lcreport.outputs.pdf.relay import parts_of
+from lcreport.outputs.pdf.setters import Setter, started_setters
+from lcreport.outputs.pdf.typesetting import MissingFont, answers_to, without_collection
 from lcreport.pages.review import review_page
-from lcreport.pages.theme import Theme
+from lcreport.pages.theme import Logo, Theme
 from lcreport.readers import SourceFile
 from lcreport.store.saved import REPORT_ATTACHMENT, stored_form
+from lcreport.wording.text import spelt
 
 LOGO_ATTACHMENT = "logo"  # and its suffix
 CSS_ATTACHMENT = "style.css"
 SOURCE_PREFIX = "source-"
+SURELY_LONG = 40  # models
 
 
 def pdf_of(
     report: StoredReport, theme: Theme, sources: Sequence[SourceFile] = (), json: bytes | None = None
 ) -> bytes:
-    attached = [
-        Attached(REPORT_ATTACHMENT, json or stored_form(report), "Data", "The measurements and results")
-    ]
+    if theme.logo and not _is_image(theme.logo):
+        raise OutputError("The logo is not a readable PNG, JPEG or SVG image.")
+    with without_collection():
+        with ExitStack() as cleanup:
+            setters = cache(lambda: cleanup.enter_context(started_setters()))
+            if len(report.models) >= SURELY_LONG:
+                setters()  # they get ready while the HTML is written
+            attached = _attachments(report, theme, sources, json)
+            page = review_page(report, theme, printed=True)
+            pdf, lacking = _typeset(page, attached, setters)
+            if lacking:  # a character that no font has would break both standards
+                _warn_of(lacking)
+                pdf.close()
+                pdf, _ = _typeset(page.translate({ord(c): spelt(c) for c in lacking}), attached, setters)
+        with pdf:
+            return finished(pdf)
+
+
+def _typeset(
+    page: str, attached: Sequence[Attached], setters: Callable[[], Sequence[Setter]]
+) -> tuple[pikepdf.Pdf, set[str]]:
+    """The pages, and the characters on them that no font has."""
+    manuscript = manuscript_of(page)
+    if manuscript is None:
+        (whole,) = (answer for answer in answers_to(Job(page, attached)) if isinstance(answer, Part))
+        return pikepdf.open(io.BytesIO(whole.pdf)), whole.lacking
+    parts = parts_of(manuscript, attached, setters())
+    first = next(parts)
+    merger, lacking = Merger(first), first.lacking
+    for part in parts:
+        lacking |= part.lacking
+        if part.is_tagged:
+            merger.add(part)
+        else:
+            merger.complete(margins=part)
+    return merger.pdf, lacking
+
+
+def _warn_of(lacking: set[str]) -> None:
+    warnings.warn(
+        f"No installed font has {listed([spelt(character) for character in sorted(lacking)], 4)}, so the PDF "
+        "shows code points. Install the Noto fonts (Debian: fonts-noto-cjk, fonts-noto-core).",
+        MissingFont,
+        stacklevel=3,
+    )
+
+
+def _is_image(logo: Logo) -> bool:
+    """By its content, whatever its suffix. WeasyPrint would print the word "Logo" in place of a broken one."""
+    from PIL import Image
+
+    try:
+        Image.open(io.BytesIO(logo.data)).load()
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        try:
+            return ElementTree.fromstring(logo.data).tag.endswith("svg")
+        except (ElementTree.ParseError, ValueError, LookupError):
+            return False
+    return True
+
+
+def _attachments(
+    report: StoredReport, theme: Theme, sources: Sequence[SourceFile], json: bytes | None
+) -> list[Attached]:
+    files = [(REPORT_ATTACHMENT, json or stored_form(report), "Data", "The measurements and results")]
     # With these, `verify` can set the same pages again.
     if theme.logo:
-        attached.append(
-            Attached(LOGO_ATTACHMENT + theme.logo.suffix, theme.logo.data, "Supplement", "The logo")
-        )
+        files.append((LOGO_ATTACHMENT + theme.logo.suffix, theme.logo.data, "Supplement", "The logo"))
     if theme.css:
-        attached.append(Attached(CSS_ATTACHMENT, theme.css.encode(), "Supplement", "The extra stylesheet"))
-    attached += [
-        Attached(attachment_name(source.name), _unchanged(source), "Source", source.name)
-        for source in sources
-    ]
-    return typeset(
-        review_page(report, theme, printed=True),
-        attached,
-        datetime.datetime.combine(report.date, datetime.time(), datetime.UTC),
-    )
+        files.append((CSS_ATTACHMENT, theme.css.encode(), "Supplement", "The extra stylesheet"))
+    files += [(attachment_name(source.name), _unchanged(source), "Source", source.name) for source in sources]
+    date = datetime.datetime.combine(report.date, datetime.time(), datetime.UTC)
+    return [Attached(*file, date) for file in files]
 
 
 def attachment_name(source: str) -> str:

@@ -2,6 +2,7 @@
 
 import io
 from typing import Any
+from xml.dom import minidom
 
 import pikepdf
 
@@ -9,6 +10,7 @@ from lcreport.store.fingerprints import seal
 
 # PDF/A allows the PDF/UA identifier only where an extension schema declares it.
 _UA_METADATA = (
+    b'<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
     b'<rdf:Description rdf:about="" xmlns:pdfuaid="http://www.aiim.org/pdfua/ns/id/">'
     b"<pdfuaid:part>1</pdfuaid:part></rdf:Description>"
     b'<rdf:Description rdf:about="" xmlns:pdfaExtension="http://www.aiim.org/pdfa/ns/extension/" '
@@ -23,23 +25,31 @@ _UA_METADATA = (
     b"<pdfaProperty:category>internal</pdfaProperty:category>"
     b"<pdfaProperty:description>Part of ISO 14289</pdfaProperty:description>"
     b"</rdf:li></rdf:Seq></pdfaSchema:property></rdf:li></rdf:Bag></pdfaExtension:schemas></rdf:Description>"
+    b"</rdf:RDF>"
 )
 
 
-def finished(typeset: bytes) -> bytes:
+def finished(pdf: pikepdf.Pdf) -> bytes:
     """Declare PDF/UA, record the pages' fingerprints for `verify`, and compress."""
-    with pikepdf.open(io.BytesIO(typeset)) as pdf:
-        root: Any = pdf.Root
-        root.Metadata.write(
-            root.Metadata.read_bytes().replace(b"</rdf:RDF>", _UA_METADATA + b"</rdf:RDF>", 1)
-        )
-        root.AF = list({file.objgen: file for file in root.AF}.values())  # WeasyPrint lists each twice
-        seal(pdf)
-        written = io.BytesIO()
-        pdf.save(
-            written,
-            object_stream_mode=pikepdf.ObjectStreamMode.generate,
-            fix_metadata_version=False,
-            deterministic_id=True,
-        )
+    root: Any = pdf.Root
+    root.Metadata.write(_with_ua_declared(root.Metadata.read_bytes()))
+    root.AF = list({file.objgen: file for file in root.AF}.values())  # WeasyPrint lists each twice
+    seal(pdf)
+    written = io.BytesIO()
+    pdf.save(
+        written,
+        object_stream_mode=pikepdf.ObjectStreamMode.generate,
+        fix_metadata_version=False,
+        deterministic_id=True,
+    )
     return written.getvalue()
+
+
+def _with_ua_declared(xmp: bytes) -> bytes:
+    """pikepdf's editor of metadata cannot write nested values, such as an extension schema."""
+    packet: Any = minidom.parseString(xmp)
+    declaration: Any = minidom.parseString(_UA_METADATA).documentElement
+    (descriptions,) = packet.getElementsByTagNameNS(declaration.namespaceURI, "RDF")
+    for description in declaration.childNodes:
+        descriptions.appendChild(packet.importNode(description, deep=True))
+    return b"\n".join(node.toxml().encode() for node in packet.childNodes)

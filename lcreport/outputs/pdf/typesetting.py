@@ -1,34 +1,27 @@
-"""HTML to an archival PDF. The only place that knows WeasyPrint."""
+"""HTML to PDF pages. The only place that imports WeasyPrint.
 
-import datetime
+Two things here are not in its documented interface: `Font.missing` and `FontConfiguration.__del__`.
+Either raises AttributeError once it is gone, and pyproject.toml bounds the version.
+"""
+
 import gc
 import io
 import logging
-import re
-import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any
 
-from lcreport.base.english import listed
 from lcreport.base.errors import OutputError
-from lcreport.base.progress import progress
-from lcreport.outputs.pdf.finishing import finished
-from lcreport.wording.text import spelt
+from lcreport.outputs.pdf.jobs import Attached, Bookmark, Extent, Job, Part, Seam
 
+ADDED_ID = "lcreport-piece-"  # and a number: given to an element only to find its page
+_POINTS_PER_PIXEL = 0.75
 _FONTS = ("lcreport:SourceSans3-Regular.ttf", "lcreport:SourceSans3-Semibold.ttf")
 _NO_PANGO = (
     "A PDF needs Pango, which was not found. HTML works without it.\n"
     "Debian: sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0. macOS: brew install pango."
 )
-
-
-class Attached(NamedTuple):
-    name: str
-    data: bytes
-    relationship: str
-    description: str
 
 
 class MissingFont(UserWarning):
@@ -39,39 +32,92 @@ class NoPango(OutputError):
     """This machine cannot set any PDF."""
 
 
-def typeset(page: str, attached: Sequence[Attached], date: datetime.datetime) -> bytes:
-    messages: list[str] = []
-    with (
-        _without_collection(),
-        progress("Setting the PDF") as advance,
-        _listening("weasyprint", logging.WARNING, messages.append),
-        _listening("weasyprint.progress", logging.INFO, lambda _: advance()),
-    ):
-        pdf = _write(page, attached, date)
-        # A character that no font has would break both standards.
-        lacking = sorted(
-            {chr(int(code, 16)) for code in re.findall(r"notdef.*\(U\+(\w+)\)", "\n".join(messages))}
-        )
-        if lacking:
-            warnings.warn(
-                f"No installed font has {listed([spelt(character) for character in lacking], 4)}, so the PDF "
-                "shows code points. Install the Noto fonts (Debian: fonts-noto-cjk, fonts-noto-core).",
-                MissingFont,
-                stacklevel=2,
-            )
-            pdf = _write(page.translate({ord(c): spelt(c) for c in lacking}), attached, date)
-        if any(message.startswith("Failed to load image") for message in messages):
-            raise OutputError("The logo is not a readable PNG, JPEG or SVG image.")
-    return finished(pdf)
-
-
-def _write(page: str, attached: Sequence[Attached], date: datetime.datetime) -> bytes:
+def load_weasyprint() -> Any:
     try:
-        with redirect_stdout(io.StringIO()):  # WeasyPrint prints a banner before it fails
+        with redirect_stdout(io.StringIO()):  # it prints a banner before it fails
             import weasyprint
     except OSError:
         raise NoPango(_NO_PANGO) from None
-    from weasyprint.text.fonts import FontConfiguration
+    return weasyprint
+
+
+def answers_to(job: Job) -> Iterator[Extent | Part]:
+    """The extent comes first, so that the next part can be laid out while this one is painted."""
+    weasyprint = load_weasyprint()
+    variant = "pdf/a-3a" if job.is_tagged else "pdf/a-3u"
+    with _font_configuration() as fonts, _without_logs():
+        source = weasyprint.HTML(string=job.html, url_fetcher=_bundled_only())
+        document = source.render(font_config=fonts, pdf_variant=variant)
+        pages = document.pages[job.blank_pages :]
+        extent = Extent(len(pages), None) if job.seams is None else _last_full_page(pages, job.seams)
+        yield extent
+        if extent.pages:
+            yield _painted(document.copy(pages[: extent.pages]), job, variant)
+
+
+def _last_full_page(pages: Sequence[Any], seams: Sequence[Seam]) -> Extent:
+    """The pages before the last page break that falls on a seam. More content would not change them."""
+    for count in range(len(pages) - 1, 0, -1):
+        ending, beginning = pages[count - 1].anchors.keys(), pages[count].anchors.keys()
+        ended, begun = ending - beginning, beginning - ending
+        for seam in seams:
+            if seam.before in ended and seam.after in begun:
+                return Extent(count, seam)
+    return Extent(0, None)
+
+
+def _painted(document: Any, job: Job, variant: str) -> Part:
+    from lcreport.outputs.pdf.tags import simplify_tags
+
+    for page in document.pages:
+        page.anchors = {name: place for name, place in page.anchors.items() if not name.startswith(ADDED_ID)}
+    elsewhere = _stand_in_for_targets(document.pages) if job.is_part else set()
+    pdf = document.write_pdf(
+        pdf_variant=variant,
+        attachments=[_attachment(item) for item in sorted(job.attached)],  # a name tree must be in order
+        finisher=(lambda _, pdf: simplify_tags(pdf)) if job.is_tagged else None,
+        uncompressed_pdf=True,  # pikepdf compresses it, several times faster
+    )
+    bookmarks = [
+        Bookmark(
+            level,
+            label,
+            index,
+            x * _POINTS_PER_PIXEL,
+            (page.height - y) * _POINTS_PER_PIXEL,
+            state == "closed",
+        )
+        for index, page in enumerate(document.pages)
+        for level, label, (x, y), state in page.bookmarks
+    ]
+    lacking = {chr(code) for font in document.fonts.values() for code in font.missing}
+    return Part(pdf, job.is_tagged, bookmarks, elsewhere, lacking)
+
+
+def _stand_in_for_targets(pages: Sequence[Any]) -> set[str]:
+    """WeasyPrint drops a link whose target it does not see, so each such link is made its own target for now."""
+    here = {name for page in pages for name in page.anchors}
+    elsewhere = set()
+    for page in pages:
+        for kind, target, rectangle, _ in page.links:
+            if kind == "internal" and target not in here:
+                page.anchors[target] = rectangle
+                elsewhere.add(target)
+    return elsewhere
+
+
+def _attachment(item: Attached) -> Any:
+    return load_weasyprint().Attachment(
+        file_obj=io.BytesIO(item.data),
+        name=item.name,
+        description=item.description,
+        relationship=item.relationship,
+        created=item.date,
+        modified=item.date,
+    )
+
+
+def _bundled_only() -> Any:
     from weasyprint.urls import FatalURLFetchingError, URLFetcher, URLFetcherResponse
 
     class BundledOnly(URLFetcher):  # type: ignore[misc]
@@ -84,28 +130,18 @@ def _write(page: str, attached: Sequence[Attached], date: datetime.datetime) -> 
                 return super().fetch(url, headers)
             raise FatalURLFetchingError(url)
 
-    attachments = [
-        weasyprint.Attachment(
-            file_obj=io.BytesIO(item.data),
-            name=item.name,
-            description=item.description,
-            relationship=item.relationship,
-            created=date,
-            modified=date,
-        )
-        for item in sorted(attached)  # a PDF's name tree must be in order
-    ]
+    return BundledOnly()
+
+
+@contextmanager
+def _font_configuration() -> Iterator[Any]:
+    """Gives fonts to work with, and words the ways in which that work can fail."""
+    from weasyprint.text.fonts import FontConfiguration
+    from weasyprint.urls import FatalURLFetchingError
+
     fonts = FontConfiguration()
     try:
-        document = weasyprint.HTML(string=page, url_fetcher=BundledOnly())
-        return bytes(
-            document.write_pdf(
-                pdf_variant="pdf/a-3a",
-                attachments=attachments,
-                font_config=fonts,
-                uncompressed_pdf=True,  # `finished` compresses it, several times faster
-            )
-        )
+        yield fonts
     except OSError as error:  # WeasyPrint keeps its fonts in the temporary folder
         raise OutputError(f"The PDF cannot be made: {error.strerror or error}.") from None
     except FatalURLFetchingError as error:
@@ -118,8 +154,8 @@ def _write(page: str, attached: Sequence[Attached], date: datetime.datetime) -> 
 
 
 @contextmanager
-def _without_collection() -> Iterator[None]:
-    """Layout makes millions of objects that all live to the end, so collecting finds nothing."""
+def without_collection() -> Iterator[None]:
+    """Layout makes millions of objects that all live to its end, so collecting before then finds nothing."""
     collecting = gc.isenabled()
     gc.disable()
     try:
@@ -130,19 +166,12 @@ def _without_collection() -> Iterator[None]:
 
 
 @contextmanager
-def _listening(name: str, level: int, hear: Callable[[str], None]) -> Iterator[None]:
-    """WeasyPrint tells how far it is, and what it could not draw, only in its logs."""
-
-    def intercept(record: logging.LogRecord) -> bool:
-        hear(record.getMessage())
-        return False
-
-    logger = logging.getLogger(name)
+def _without_logs() -> Iterator[None]:
+    """A program that logs its own progress would otherwise get a line for each of our pages."""
+    logger = logging.getLogger("weasyprint")
     former = logger.level
-    logger.setLevel(level)
-    logger.addFilter(intercept)
+    logger.setLevel(logging.CRITICAL)
     try:
         yield
     finally:
-        logger.removeFilter(intercept)
         logger.setLevel(former)

@@ -1,7 +1,6 @@
 """Fingerprints that pass over what differs between two honest settings of one report.
 
 A font's bytes depend on the library that cut it down, so fonts are compared by the shapes of their letters.
-The ids of a table's headers depend on how many files are attached, so they are compared by their order.
 """
 
 import hashlib
@@ -23,21 +22,10 @@ _PLAIN_TABLES = {
 
 
 class FingerprintsByMeaning(Fingerprints):
-    def __init__(self, pdf: pikepdf.Pdf) -> None:
-        super().__init__(pdf)
-        self._header_numbers: dict[str, int] = {}
-
     def entry(self, holder: Any, key: str) -> bytes:
-        if key == "/ID":
-            return self._header(holder[key])
-        if key == "/Headers":
-            return b" ".join(map(self._header, holder[key]))
         if key == "/FontDescriptor" and "/W" in holder and "/FontFile2" in holder[key]:
             return self._font(holder, key)
         return super().entry(holder, key)
-
-    def _header(self, header_id: object) -> bytes:
-        return b"%d" % self._header_numbers.setdefault(str(header_id), len(self._header_numbers))
 
     def _font(self, holder: Any, key: str) -> bytes:
         descriptor = holder[key]

@@ -12,13 +12,25 @@ _LETTER = re.compile(rb"<([0-9a-f]{4})> <((?:[0-9a-f]{4})+)>", re.IGNORECASE)
 
 
 def words_on(page: pikepdf.Page) -> list[str]:
+    """A long report's header and footer are a form that the page draws."""
+    forms: Any = page.obj.get("/Resources", pikepdf.Dictionary()).get("/XObject", {})
+    words = _words_in(page.obj)
+    instruction: Any
+    for instruction in pikepdf.parse_content_stream(page, "Do"):
+        drawn = forms.get(str(next(iter(instruction.operands), "/None")))
+        if isinstance(drawn, pikepdf.Stream) and drawn.get("/Subtype") == "/Form":
+            words += _words_in(drawn)
+    return words
+
+
+def _words_in(drawing: pikepdf.Object) -> list[str]:
     """Our fonts give each glyph two bytes, and list the letters that it stands for."""
-    fonts: Any = page.obj.get("/Resources", pikepdf.Dictionary()).get("/Font", {})
+    fonts: Any = drawing.get("/Resources", pikepdf.Dictionary()).get("/Font", {})
     alphabets = {name: _alphabet(font) for name, font in fonts.items()}
     alphabet: dict[bytes, str] = {}
     words = []
     instruction: Any
-    for instruction in pikepdf.parse_content_stream(page, "Tf TJ"):
+    for instruction in pikepdf.parse_content_stream(drawing, "Tf TJ"):
         operand = next(iter(instruction.operands), None)
         if isinstance(operand, pikepdf.Name):
             alphabet = alphabets.get(str(operand), {})
