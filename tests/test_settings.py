@@ -32,6 +32,8 @@ def test_values_as_people_give_them(key, given, meant):
     ("key", "given", "message"),
     [
         ("target", "0,86", "target is '0,86'. Expected a number."),
+        ("target", ("0.95", "0.5"), "The targets 0.95 and 0.5 name no metric"),
+        ("lower_is_better", "maybe", "Give true or false"),
         ("sigma", 0, "sigma is 0. Expected a number > 0"),
         ("fail_on", "all", "Choose among missed"),
         ("date", "4/1/2027", "YYYY-MM-DD"),
@@ -40,3 +42,10 @@ def test_values_as_people_give_them(key, given, meant):
 def test_a_wrong_value_is_named_with_its_remedy(key, given, message):
     with pytest.raises(SettingsError, match=message):
         parse_settings({key: given})
+
+
+@pytest.mark.parametrize("lower", [True, False])
+def test_the_direction_can_be_given_either_way_but_not_both(lower):
+    assert parse_settings({"lower_is_better": lower}).higher_is_better is not lower
+    with pytest.raises(SettingsError, match="disagree"):
+        parse_settings({"lower_is_better": lower, "higher_is_better": lower})

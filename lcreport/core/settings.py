@@ -28,11 +28,17 @@ def _about(text: str, metavar: str = "TEXT") -> Meta:
 class Rules(Struct, frozen=True, kw_only=True):
     """The settings that the analysis reads. A report stores them with each model."""
 
-    sigma: Annotated[Positive, _about("Standard errors that count as noise.", "N")] = 2.0
-    patience: Annotated[int, Meta(ge=1), _about("Evaluations that early stopping waits.", "N")] = 10
-    forecast_at: Annotated[tuple[Positive, ...], _about("Also forecast at this size.", "ROWS")] = ()
-    floor: Annotated[float | None, _about("Pin the power law's limit, in the metric's units.", "N")] = None
-    cost_per_row: Annotated[Positive | None, _about("What one more training row costs.", "N")] = None
+    sigma: Annotated[Positive, _about("How many standard errors count as noise.", "N")] = 2.0
+    patience: Annotated[int, Meta(ge=1), _about("Evaluations that early stopping would wait.", "N")] = 10
+    forecast_at: Annotated[
+        tuple[Positive, ...], _about("Also forecast at this size, up to 32× the largest.", "ROWS")
+    ] = ()
+    floor: Annotated[float | None, _about("Pin the power law's limit, which is otherwise fitted.", "N")] = (
+        None
+    )
+    cost_per_row: Annotated[Positive | None, _about("What a training row costs, to price a target.", "N")] = (
+        None
+    )
     currency: Annotated[str, _about("The unit of the cost per row, such as EUR.")] = ""
 
 
@@ -40,23 +46,30 @@ class ModelSettings(Rules, frozen=True, kw_only=True):
     """The settings that can differ from model to model."""
 
     metric: Annotated[
-        str | None, _about("The metric that leads, or its name where a file gives none.", "NAME")
+        str | None, _about("The metric to show first, or its name where a file gives none.", "NAME")
     ] = None
     target: Annotated[
-        float | None, _about("The validation value to reach: a number, or one for each metric.", "[METRIC=]N")
+        float | None, _about("The validation value to reach. It replaces the file's own.", "[METRIC=]N")
     ] = None
-    targets: Annotated[dict[str, float], _about("The same, by metric.", "METRIC=N")] = {}
-    target_label: Annotated[str | None, _about("What the target is called.")] = None
-    higher_is_better: Annotated[bool | None, _about("The metric's direction.")] = None
+    targets: Annotated[dict[str, float], _about("A target for each metric.", "METRIC=N")] = {}
+    target_label: Annotated[str | None, _about("What the target is called, such as 'release bar'.")] = None
+    higher_is_better: Annotated[
+        bool | None, _about("Which way is better. By default the metric's name says.")
+    ] = None
     directions: Annotated[
         dict[str, Literal["higher", "lower"]],
         _about("Which way is better, by metric.", "METRIC=higher|lower"),
     ] = {}
-    tolerance: Annotated[Positive | None, _about("The smallest difference that matters.", "N")] = None
-    folds: Annotated[
-        Annotated[int, Meta(ge=2, le=10**6)] | None, _about("Folds behind saved means and SDs (else 5).", "N")
+    tolerance: Annotated[
+        Positive | None, _about("The smallest difference that matters. By default it follows the scale.", "N")
     ] = None
-    column: Annotated[dict[str, str], _about("Say which column plays a role.", "ROLE=NAME")] = {}
+    folds: Annotated[
+        Annotated[int, Meta(ge=2, le=10**6)] | None,
+        _about("The folds behind saved means and SDs: the file's count, else 5.", "N"),
+    ] = None
+    column: Annotated[
+        dict[str, str], _about("Which column plays a role, as in val=cv_mean.", "ROLE=NAME")
+    ] = {}
     budget: Annotated[Positive | None, _about("The step at which a run is planned to end.", "STEP")] = None
     pattern: Annotated[
         str | None, _about("A regular expression with named groups, for console output.", "REGEX")
@@ -66,23 +79,34 @@ class ModelSettings(Rules, frozen=True, kw_only=True):
 
 
 class Settings(ModelSettings, frozen=True, kw_only=True):
-    title: Annotated[str | None, _about("The report's title.")] = None
+    title: Annotated[str | None, _about("The report's title. By default, 'Learning curve review'.")] = None
     series: Annotated[str | None, _about("Which review this is, where teams share an archive.", "NAME")] = (
         None
     )
     owner: Annotated[str | None, _about("The team or person that owns the report.")] = None
-    date: Annotated[datetime.date | None, _about("Else SOURCE_DATE_EPOCH, else today.", "YYYY-MM-DD")] = None
-    baseline: Annotated[str | None, _about("An earlier report, or a folder of them.", "PATH")] = None
-    fail_on: Annotated[tuple[Gate, ...], _about("What makes the exit code 1.", "WHAT")] = ()
-    band: Annotated[Literal["sd", "se"], _about("Draw bands of ±1 SD or ±1 SE.")] = "sd"
+    date: Annotated[
+        datetime.date | None,
+        _about("The review's date. By default SOURCE_DATE_EPOCH, else today.", "YYYY-MM-DD"),
+    ] = None
+    baseline: Annotated[
+        str | None, _about("The last review: a saved report, or a folder of them.", "PATH")
+    ] = None
+    fail_on: Annotated[tuple[Gate, ...], _about("The conditions that make the exit code 1.", "WHAT")] = ()
+    band: Annotated[Literal["sd", "se"], _about("Bands of ±1 standard deviation, or standard error.")] = "sd"
     paper: Annotated[Literal["a4", "letter"], _about("The PDF's paper size.")] = "a4"
-    accent: Annotated[str | None, _about("The colour for what needs attention.", "#RRGGBB")] = None
+    accent: Annotated[
+        str | None, _about("The colour for what needs attention. By default, rust.", "#RRGGBB")
+    ] = None
     logo: Annotated[str | None, _about("A PNG, JPEG or SVG for the first page.", "FILE")] = None
     css: Annotated[str | None, _about("An extra stylesheet.", "FILE")] = None
-    labels: Annotated[dict[str, str], _about("Rename a verdict.", "VERDICT=LABEL")] = {}
-    templates: Annotated[str | None, _about("Templates that override lcreport's.", "DIR")] = None
-    charts: Annotated[str | None, _about("Also write each chart as an SVG here.", "DIR")] = None
-    attach_sources: Annotated[bool, _about("Embed the raw input files in the PDF.")] = False
+    labels: Annotated[
+        dict[str, str], _about("Rename a verdict, as in high_bias=Underfits.", "VERDICT=LABEL")
+    ] = {}
+    templates: Annotated[str | None, _about("A folder of templates that override lcreport's.", "DIR")] = None
+    charts: Annotated[str | None, _about("Also write each chart to this folder, as an SVG.", "DIR")] = None
+    attach_sources: Annotated[
+        bool, _about("Embed the raw input files, with any paths or names in them, in the PDF.")
+    ] = False
     sign: Annotated[str | None, _about("Sign the PDF with this key and certificate.", "FILE")] = None
     force: Annotated[bool, _about("Replace files that would otherwise be left alone.")] = False
     data_version: Annotated[str | None, _about("For the record: the data's version.")] = None
@@ -110,8 +134,9 @@ _NUMBERS = ("target", "tolerance", "sigma", "floor", "cost_per_row", "budget")
 
 def parse_settings(given: Mapping[str, Any], place: str = "") -> Settings:
     """Check settings from any interface. `place` starts the error message."""
+    given = _with_one_direction(given, place)
     check_keys(given, SETTING_NAMES, place)
-    given = _with_targets_apart(given)
+    given = _with_targets_apart(given, place)
     values = {key: _plain(key, value) for key, value in given.items() if value is not None}
     try:
         settings = msgspec.convert(values, Settings, strict=False)
@@ -133,7 +158,20 @@ def parse_settings(given: Mapping[str, Any], place: str = "") -> Settings:
     return replace(settings, given=frozenset(values), percentages=percentages)
 
 
-def _with_targets_apart(given: Mapping[str, Any]) -> Mapping[str, Any]:
+def _with_one_direction(given: Mapping[str, Any], place: str) -> Mapping[str, Any]:
+    """`lower_is_better` is the other way to say `higher_is_better`, as on the command line."""
+    rest = dict(given)
+    lower = rest.pop("lower_is_better", None)
+    if lower is None:
+        return rest
+    if not isinstance(lower, bool):
+        raise SettingsError(f"{place}lower_is_better is {lower!r}. Give true or false.")
+    if rest.get("higher_is_better") == lower:
+        raise SettingsError(f"{place}higher_is_better and lower_is_better disagree. Give one of them.")
+    return rest | {"higher_is_better": not lower}
+
+
+def _with_targets_apart(given: Mapping[str, Any], place: str) -> Mapping[str, Any]:
     """`target` may be a number, 'recall=0.9', a list of those, or a table. What names a metric joins `targets`."""
     target, named = given.get("target"), given.get("targets") or {}
     if target is None or not isinstance(named, Mapping):
@@ -145,8 +183,12 @@ def _with_targets_apart(given: Mapping[str, Any]) -> Mapping[str, Any]:
         if isinstance(item, str) and "=" in item:
             metric, _, value = item.rpartition("=")
             named[metric.strip()] = value
-        else:
+        elif bare is None or _number(bare) == _number(item):
             bare = item
+        else:
+            raise SettingsError(
+                f"{place}The targets {bare} and {item} name no metric. Name each, as in --target accuracy={bare}."
+            )
     return {**given, "target": bare, "targets": named or None}
 
 
