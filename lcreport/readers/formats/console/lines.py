@@ -43,9 +43,13 @@ _BAR = re.compile(r"\d+/\d+ \[[\d:]+<|^\s*\d+/\d+ (?:\[[=>.]+\]|━|- \d+m?s)")
 # Words of a remark about a value, such as "val_loss improved from 0.5" or "Best so far: 0.9".
 _REMARK = re.compile(
     r"(?<![a-z])(?:best|lowest|highest|sav(?:e|ed|ing)\b|improv|(?:de|in)creased|reducing|restor|resum"
-    r"|load(?:ed|ing)|final(?![ _](?:train|val|loss))|early.?stop|previous)",
+    r"|load(?:ed|ing)|final(?![ _](?:train|val|loss))|early.?stop|previous|did not"
+    r"|mejor|melhor|meilleur|terbaik|лучш)|最[佳优好低高终]|保存|최고",
     re.IGNORECASE,
 )
+_SETTINGS = re.compile(r"\b(?:Namespace|\w*Arguments|\w*Config)\(\w+=")
+_TITLE_IN_BRACKETS = re.compile(r"\[[A-Za-z][^\[\]\d=:]*\](?! ?[:=]? ?-?\d)")  # [Diffusion-Val] has two words
+_DURATION = re.compile(r" (?:seconds|secs|minutes|hours)\b(?! ?[:=/])")
 _FLAG = re.compile(r"[\[(*]\w+[\])*]")  # the [best] that marks an ordinary line
 _BESIDE = re.compile(r"[±+(]")  # in front of a spread, or of a remark in brackets
 _LINKING = frozenset(
@@ -102,9 +106,12 @@ def counter_role(name: str, request: Request) -> Role | None:
 
 
 def read_line(text: str, request: Request) -> Line:
+    if _SETTINGS.search(text):
+        return Line(text)
     line = Line(text, is_bar=bool(_BAR.search(text)))
     plain = _NO_VALUES.sub(lambda found: "|" * len(found[0]), text)
     plain = _WINDOW.sub(lambda found: " " * len(found[0]), plain)
+    plain = _TITLE_IN_BRACKETS.sub(lambda found: re.sub("[-_/]", " ", found[0]), plain)
     if re.fullmatch(r"\|[^|]+\|[^|]+\|\s*", plain):  # a boxed table with a name and a value in each row
         plain = " " + plain[1:].replace("|", ":", 1)
     words: list[re.Match[str]] = []
@@ -144,6 +151,8 @@ def _side_of(word: str) -> str | None:
 
 def _is_plain(token: re.Match[str]) -> bool:
     """A number with a unit, such as 20ms, is neither a score nor a counter."""
+    if _DURATION.match(token.string, token.end()):
+        return False
     return (token["unit"] or "%").strip() in ("%", *_MULTIPLES)
 
 
@@ -154,6 +163,8 @@ def _name_before(position: int, words: list[re.Match[str]], plain: str) -> tuple
         if link and (link["sign"] or "\t" not in link[0]):
             break
     else:
+        return [], (0, 0)
+    if words[last][0] in ("on", "for") and not link["sign"]:  # "training on 738 words"
         return [], (0, 0)
     first = last
     while first and re.fullmatch(r" | \([^()]*\) ", plain[words[first - 1].end() : words[first].start()]):

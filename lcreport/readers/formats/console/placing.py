@@ -33,7 +33,8 @@ def choose_axis(
     if steps:
         batches = _validation_batches(printout, steps.marks, train, held_out)
         steps = Counter(steps.name, steps.marks[~batches[steps.marks.rows]])
-    if epochs and not (steps and steps.marks.moves):
+    is_early = epochs and steps and not epochs.marks.moves and (steps.marks.values < steps.marks.totals).any()
+    if epochs and not is_early and not (steps and steps.marks.moves):
         return _axis(epochs, batches)
     assert steps is not None
     if not epochs or not epochs.marks.moves:

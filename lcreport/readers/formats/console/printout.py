@@ -10,6 +10,7 @@ from lcreport.base import limits
 from lcreport.core.curves import Note
 from lcreport.core.values import Floats
 from lcreport.readers.formats.console.lines import Line, Role
+from lcreport.readers.runs.steps import Track
 
 Rows: TypeAlias = NDArray[np.intp]
 
@@ -40,6 +41,12 @@ class Marks:
 def merged(*parts: Marks) -> Marks:
     whole = Marks(*map(np.concatenate, zip(*((p.rows, p.values, p.totals) for p in parts), strict=True)))
     return whole[np.argsort(whole.rows, kind="stable")] if len(parts) > 1 else whole
+
+
+def rows_of(track: Track) -> Rows:
+    """The clock of a console log is the number of the line."""
+    assert track.clock is not None
+    return track.clock.astype(np.intp)
 
 
 @dataclass

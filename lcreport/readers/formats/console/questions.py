@@ -6,15 +6,18 @@ import numpy as np
 
 from lcreport.base import limits
 from lcreport.core.curves import Note
+from lcreport.core.metrics import same_metric
 from lcreport.readers.formats.console import pattern
 from lcreport.readers.formats.console.lines import Field, Line, is_held_out, is_measure
 from lcreport.readers.formats.console.placing import Axis
-from lcreport.readers.formats.console.printout import Printout, Rows
+from lcreport.readers.formats.console.printout import Printout, rows_of
 from lcreport.readers.found import NoCurve, Unreadable
+from lcreport.readers.headings.meaning import FORCED
 from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.request import Request
 from lcreport.readers.runs.logs import Tag
 
+ONLY_FINAL = "it holds final scores, not a curve. Print the loss and the step as training goes on."
 _MOST_RESTARTS = 2  # a count that goes back more often than this may be that of batches
 
 
@@ -52,7 +55,7 @@ def no_counter(printout: Printout, labels: list[str], text: str) -> NoCurve:
     values = printout.named("value")
     label = max(labels, key=lambda name: len(values[name]), default=None)
     if label is None or len(values[label]) < 3:
-        return NoCurve("it holds final scores, not a curve. Print the loss and the step as training goes on.")
+        return NoCurve(ONLY_FINAL)
     line, field = _sample(printout, label, int(values[label].rows[0]))
     remedy = pattern.suggested(pattern.group(line, field, pattern.group_name(label)))
     return NoCurve(
@@ -74,6 +77,7 @@ def unambiguous(printout: Printout, axis: Axis, tags: list[Tag], request: Reques
     losses = [tag for tag in doubled if "loss" in tag.label.lower()]
     if doubled and (losses or len(doubled) == len(scores)):
         raise _two_values(printout, axis, (losses or doubled)[0])
+    _check_sides(printout, axis, scores)
     longest = max(scores, key=lambda tag: len(tag.track))
     restarts = len(longest.track.falls())
     if axis.name != "epoch" and restarts > _MOST_RESTARTS and not request.settings.keep_attempts:
@@ -90,8 +94,33 @@ def unambiguous(printout: Printout, axis: Axis, tags: list[Tag], request: Reques
     return [tag for tag in tags if all(tag is not other for other in doubled)]
 
 
+def _check_sides(printout: Printout, axis: Axis, scores: list[Tag]) -> None:
+    """A plain "loss" on a line of its own, below each "train loss", may well be validation under another title."""
+    losses = [tag for tag in scores if same_metric(tag.heading.name, "loss")]
+    if any(tag.is_held_out or tag.heading.rank == FORCED for tag in losses):
+        return
+    is_partial = axis.batches | printout.is_bar
+    whole = {tag.heading.split: tag for tag in losses if not is_partial[rows_of(tag.track)].any()}
+    if len(whole) < 2:
+        return
+    train, plain = whole["train"], whole[None]
+    is_apart = not np.isin(rows_of(plain.track), rows_of(train.track)).any()
+    is_alongside = 1 < len(plain.track) <= len(train.track) and np.isin(plain.track.x, train.track.x).all()
+    if is_apart and is_alongside and not np.isin(plain.track.y, train.track.y).all():
+        sides = {"train": train, "val": plain}
+        order = sorted(sides, key=lambda side: rows_of(sides[side].track)[0])
+        samples = {
+            side: _sample(printout, sides[side].label, int(rows_of(sides[side].track)[0])) for side in order
+        }
+        raise Unreadable(
+            f"{quoted(plain.label)} is printed beside {quoted(train.label)}, and nothing says what it is measured "
+            f"on. To leave it out, add {pattern.column('train', train.label)}. "
+            f"If it is validation, use: {_pair_pattern(printout, axis, plain.label, samples)}"
+        )
+
+
 def _note_unnamed(printout: Printout, axis: Axis, scores: list[Tag]) -> None:
-    rows = np.concatenate([axis.counter.rows, *map(_rows, scores)])
+    rows = np.concatenate([axis.counter.rows, *(rows_of(tag.track) for tag in scores)])
     for layout in np.flatnonzero(np.bincount(printout.layout[rows]) >= 3).tolist():
         line = printout.samples[layout]
         if numbers := [line.text[start:end] for start, end in line.unnamed if "." in line.text[start:end]]:
@@ -102,7 +131,7 @@ def _note_unnamed(printout: Printout, axis: Axis, scores: list[Tag]) -> None:
 
 def _is_doubled(printout: Printout, axis: Axis, tag: Tag) -> bool:
     """Whether most steps have several values. Batches and Hugging Face's rounded epochs rightly do."""
-    x, rows = tag.track.x, _rows(tag)
+    x, rows = tag.track.x, rows_of(tag.track)
     repeats = np.diff(x) == 0
     if axis.batches[rows].all() or (x % 1).any() or repeats.sum() < max((len(x) - repeats.sum()) / 2, 2):
         return False
@@ -112,28 +141,30 @@ def _is_doubled(printout: Printout, axis: Axis, tag: Tag) -> bool:
     return not (alike and (per_step > 2.5 or ranked))  # one line from each of many processes
 
 
-def _rows(tag: Tag) -> Rows:
-    assert tag.track.clock is not None
-    return tag.track.clock.astype(np.intp)
-
-
 def _sample(printout: Printout, label: str, row: int) -> tuple[Line, Field]:
     line = printout.samples[int(printout.layout[row])]
     values = [each for each in line.fields if each.role == "value"]
     return line, next((each for each in values if label.endswith(each.label)), values[0])
 
 
-def _two_values(printout: Printout, axis: Axis, tag: Tag) -> Unreadable:
-    position = int(np.argmax(np.diff(tag.track.x) == 0))
-    first, second = (_sample(printout, tag.label, int(row)) for row in _rows(tag)[position : position + 2])
-    sides = ("val", "test") if is_held_out(tag.heading) else ("train", "val")
+def _pair_pattern(printout: Printout, axis: Axis, label: str, samples: dict[str, tuple[Line, Field]]) -> str:
+    """The option that reads two values of one name, in the order of printing, as these two sides."""
     pair = r"[\s\S]*?".join(
-        pattern.group(*sample, pattern.group_name(tag.label, side))
-        for sample, side in zip((first, second), sides, strict=True)
+        pattern.group(*sample, pattern.group_name(label, side)) for side, sample in samples.items()
     )
     line = printout.samples[int(printout.layout[axis.counter.rows[-1]])]
     role = "epoch" if axis.name == "epoch" else "step"
     counter = next((pattern.group(line, each, role) for each in line.fields if each.role == role), "")
+    return pattern.suggested(counter, pair)
+
+
+def _two_values(printout: Printout, axis: Axis, tag: Tag) -> Unreadable:
+    position = int(np.argmax(np.diff(tag.track.x) == 0))
+    first, second = (
+        _sample(printout, tag.label, int(row)) for row in rows_of(tag.track)[position : position + 2]
+    )
+    sides = ("val", "test") if is_held_out(tag.heading) else ("train", "val")
+    remedy = _pair_pattern(printout, axis, tag.label, dict(zip(sides, (first, second), strict=True)))
     meanings = (
         "validation and the second a test"
         if is_held_out(tag.heading)
@@ -141,14 +172,14 @@ def _two_values(printout: Printout, axis: Axis, tag: Tag) -> Unreadable:
     )
     return Unreadable(
         f"{quoted(tag.label)} is printed more than once at each {axis.name}, and nothing tells the values apart. "
-        f"If the first is {meanings}, use: {pattern.suggested(counter, pair)}"
+        f"If the first is {meanings}, use: {remedy}"
     )
 
 
 def _many_restarts(printout: Printout, axis: Axis, scores: list[Tag], restarts: int) -> Unreadable:
     groups = {}
     for tag in scores:
-        line, field = _sample(printout, tag.label, int(_rows(tag)[0]))
+        line, field = _sample(printout, tag.label, int(rows_of(tag.track)[0]))
         name = pattern.group_name(tag.label)
         groups[name] = pattern.group(line, field, name)
     return Unreadable(

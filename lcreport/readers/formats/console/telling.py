@@ -1,53 +1,25 @@
 """Tell console output from a table or JSON."""
 
 import re
-from collections import Counter
 from itertools import pairwise
 
 from lcreport.readers.files.opened import OpenFile
-from lcreport.readers.formats.console.lines import is_measure, read_line
-from lcreport.readers.formats.console.scanning import ZEROED, as_lines, table_header
 from lcreport.readers.request import Request
 
 _TITLE_LINES = 10
 
 
 def is_console(source: OpenFile, *, opens_as_json: bool) -> bool:
-    """Whether more of the first lines name their numbers than stand in a table's columns."""
-    text = as_lines(source.opening)
-    if _has_header(text, source.request):
+    if _has_header(source.opening, source.request):
         return False
-    for printed in text[:5000].split("\n")[:30]:
-        # Names of several words, aligned by spaces, cannot be split as a CSV's are.
-        if re.fullmatch(r"[^\t|,;\d]*\w  +\w[^\t|,;\d]*", printed):
-            names = table_header(read_line(printed, source.request), source.request)
-            if any(" " in name for name in names):
-                return True
-    shapes = Counter(text.encode(errors="replace").translate(ZEROED).split(b"\n"))
-    named = rows = scored = 0
-    counted = False
-    for shape, count in shapes.most_common(300):
-        line = read_line(shape[:1000].decode(errors="replace"), source.request)
-        if opens_as_json and re.search(r'"\s*:|^[\s\[\]{},]*$', line.text):
-            rows += count
-            continue
-        counted = counted or any(each.role != "value" for each in line.fields)
-        if len(line.unnamed) <= len(line.fields):
-            scored += count * any(is_measure(source.request.heading(each.label)) for each in line.fields)
-        if len(line.unnamed) >= sum(each.role != "bare" for each in line.fields):
-            rows += count * (len(line.unnamed) + len(line.fields) > 1 and not line.is_bar)
-        else:
-            named += count
-    if counted and scored >= 3 and source.suffix not in (".csv", ".tsv"):
-        return True
-    if source.suffix in (".log", ".out", ".err") and not opens_as_json and rows < 2:
-        return True
-    return named >= max(rows, 2) or (source.is_long and not rows and not opens_as_json)
+    from lcreport.readers.formats.console.layouts import names_its_numbers
+
+    return names_its_numbers(source, opens_as_json=opens_as_json)
 
 
 def _has_header(text: str, request: Request) -> bool:
     """Whether known names stand above a row of as many cells, at the top or under a title."""
-    lines = text.lstrip().split("\n", _TITLE_LINES + 2)[: _TITLE_LINES + 2]
+    lines = re.split(r"\r\n?|\n", text.lstrip(), maxsplit=_TITLE_LINES + 2)[: _TITLE_LINES + 2]
     for position, (header, row) in enumerate(pairwise(lines)):
         if re.search(r"[:=]|(?<![\w@.-])\d", header) or ":" in row[:12]:
             continue
