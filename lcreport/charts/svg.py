@@ -1,7 +1,7 @@
 """Draw a scene as SVG. On a web page, roles are classes that follow light and dark; elsewhere they are literal."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any
 
@@ -26,33 +26,44 @@ class _Element(BaseElement):  # type: ignore[misc]
     def __init__(self, name: str, attributes: dict[str, str], text: str | None = None) -> None:
         self.elementname, self.attribs, self.text = name, attributes, text
         self.elements: list[Any] = []
-        self._xml: Any = None
 
     def get_xml(self) -> Any:
-        if self._xml is None:
-            self._xml = xml = super().get_xml()
-            xml.text = self.text
-        return self._xml
+        xml = super().get_xml()
+        xml.text = self.text
+        return xml
 
 
 def for_web(scene: Scene, attributes: dict[str, str], description: tuple[str, str] | None = None) -> str:
-    """`description` is an id and the sentence that the svg is described by."""
-    root = _Element("svg", {"viewBox": _view_box(scene), **attributes})
+    """`description` is an id and the sentence that the svg is described by.
+
+    Most elements recur from card to card, so each is written once, and the pieces are joined.
+    """
+    root = _Element("svg", {"viewBox": _view_box(scene), **attributes}, "")
     if description:
         root.add(_Element("desc", {"id": description[0]}, description[1]))
-    for role, outline in _outlines(scene):
-        root.add(_Element("path", {"class": role, "d": outline}))
-    for label in scene.labels:
-        root.elements.append(_web_text(label.text, round(label.x), round(label.y), label.role, label.anchor))
-    return _markup(root)
-
-
-@lru_cache(maxsize=4096)  # most labels recur from card to card
-def _web_text(text: str, x: int, y: int, role: str, anchor: str) -> _Element:
-    classes = [name for name in (role, anchor) if name not in ("tick", "start")]
-    return _Element(
-        "text", {"x": str(x), "y": str(y)} | ({"class": " ".join(classes)} if classes else {}), text
+    start = etree.tostring(root.get_xml(), encoding="unicode", short_empty_elements=False).removesuffix(
+        "</svg>"
     )
+    paths = [_web_path(role) % outline for role, outline in _outlines(scene)]
+    texts = [
+        _web_text(label.text, round(label.x), round(label.y), label.role, label.anchor)
+        for label in scene.labels
+    ]
+    return "".join([start, *paths, *texts, "</svg>"])
+
+
+@cache
+def _web_path(role: str) -> str:
+    """A path with a place for its outline, which holds only numbers and letters."""
+    return _markup(_Element("path", {"class": role, "d": "%s"}))
+
+
+@lru_cache(maxsize=4096)
+def _web_text(text: str, x: int, y: int, role: str, anchor: str) -> str:
+    attributes = {"x": str(x), "y": str(y)}
+    if classes := [name for name in (role, anchor) if name not in ("tick", "start")]:
+        attributes["class"] = " ".join(classes)
+    return _markup(_Element("text", attributes, text))
 
 
 def for_print(scene: Scene) -> str:

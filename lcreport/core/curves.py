@@ -52,6 +52,10 @@ class Subject(NamedTuple):
     segment: str
     parameter: str
 
+    def is_about(self, other: "Subject") -> bool:
+        """The same metric in the same segment, whatever the kinds of curve."""
+        return (self.metric, self.segment) == (other.metric, other.segment)
+
 
 class XAxis(NamedTuple):
     """What a curve is set against. Only curves on one axis share a chart."""
@@ -219,7 +223,8 @@ class SizeCurve(FoldCurve, frozen=True, kw_only=True, tag="size"):
 
     @property
     def subject(self) -> Subject:
-        return super().subject._replace(parameter="" if self.x_name == "rows" else self.x_name)
+        subject = super().subject
+        return subject if self.x_name == "rows" else subject._replace(parameter=self.x_name)
 
     @property
     def grows_the_model(self) -> bool:

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -26,15 +27,15 @@ def fold_numbers(curves: Sequence[FoldCurve]) -> Download:
     def side(stat: Stat | None) -> tuple[float | None, ...]:
         return (stat.mean, stat.sd) if stat else (None, None)
 
-    header = ["x", "folds", "train", "train_sd", "val", "val_sd"]
+    header = ["folds", "train", "train_sd", "val", "val_sd"]
     rows: list[tuple[Any, ...]] = []
     has_segments = any(curve.segment for curve in curves)
     for curve in curves:
-        start = (curve.segment or "all",) if has_segments else ()
+        segment = (curve.segment or "all",) if has_segments else ()
         rows += [
-            (*start, point.x, point.folds, *side(point.train), *side(point.val)) for point in curve.points
+            (point.x, *segment, point.folds, *side(point.train), *side(point.val)) for point in curve.points
         ]
-    return download(["segment", *header] if has_segments else header, rows)
+    return download(["x", "segment", *header] if has_segments else ["x", *header], rows)
 
 
 def run_numbers(curves: Sequence[IterationReading]) -> Download:
@@ -54,12 +55,28 @@ def run_numbers(curves: Sequence[IterationReading]) -> Download:
 
 
 def download(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Download:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_written, row) for row in (header, *rows))
-    return Download("Download CSV", "data:text/csv;charset=utf-8," + quote(text.getvalue(), safe=","))
+    """The first cell of a row, a size or a step, is written in full, and the others to seven figures."""
+    lines = [
+        ",".join(
+            [
+                _written(first),
+                *[f"{cell:.7g}" if isinstance(cell, float) else _written(cell) for cell in others],
+            ]
+        )
+        for first, *others in (header, *rows)
+    ]
+    return Download("Download CSV", "data:text/csv;charset=utf-8," + "%0A".join([*lines, ""]))
 
 
-def _written(cell: object) -> object:
+@lru_cache(maxsize=1024, typed=True)
+def _written(cell: object) -> str:
+    """A cell that is no measurement, quoted for CSV and then for an address."""
+    if cell is None:
+        return ""
     if isinstance(cell, float):
-        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else f"{cell:.7g}"
-    return as_spreadsheet_text(cell) if isinstance(cell, str) else cell
+        return f"{cell:.15g}"
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerow(
+        [as_spreadsheet_text(cell) if isinstance(cell, str) else cell]
+    )
+    return quote(text.getvalue()[:-1], safe=",")

@@ -91,5 +91,5 @@ def _blame(error: Exception, folder: Path) -> str:
         return (
             f'{place}: a template extends itself. To extend the original, write "lcreport/" before its name.'
         )
-    missing = "no template is called " * isinstance(error, jinja2.TemplateNotFound)
+    missing = "no template is called " if isinstance(error, jinja2.TemplateNotFound) else ""
     return f"{place}: {missing}{str(error).rstrip('.')}."

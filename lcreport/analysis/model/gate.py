@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from lcreport.analysis.model.changes import has_dropped, has_leapt, lost_curves
+from lcreport.analysis.model.judge import is_untested
 from lcreport.core.curves import plain_name
 from lcreport.core.kinds import Reading
 from lcreport.core.metrics import same_metric
@@ -43,6 +44,8 @@ def model_findings(model: Model, date: datetime.date, gone: tuple[str, ...] = ()
     found = list(_absences(model))
     if not model.reference:
         found += [*_of_curves(model), *_uncompared(model, date, gone)]
+    if not found:
+        return found
     # A size curve and a log may both miss one target. That is told once.
     told = {_topic(finding): finding for finding in reversed(found)}
     return [_with_waiver(finding, model, date) for finding in found if told[_topic(finding)] is finding]
@@ -58,10 +61,8 @@ def _absences(model: Model) -> Iterator[Finding]:
     if model.state == "pending" or model.missing or (model.state == "empty" and not has_score):
         yield Finding(model.name, "pending")
     elif not model.reference:
-        tested = {curve.subject[1:3] for curve in model.curves if curve.target_status}
         for curve in model.curves:
-            is_untested = curve.target is not None and curve.subject[1:3] not in tested
-            if is_untested or curve.final_fits_failed:
+            if is_untested(curve, model.curves) or curve.final_fits_failed:
                 yield Finding(model.name, "pending", curve)
 
 

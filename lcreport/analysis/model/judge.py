@@ -64,8 +64,17 @@ def shortfall(reading: Reading) -> float:
     return reading.sign * (reading.target - reading.level.value) / reading.tolerance
 
 
+def is_untested(reading: Reading, readings: Sequence[Reading]) -> bool:
+    """It has a target and no score. Where a size curve and a log share that target, one score is enough."""
+    if reading.target is None or reading.target_status:
+        return False
+    return not any(other.target_status and other.subject.is_about(reading.subject) for other in readings)
+
+
 def _lead(readings: Sequence[Reading]) -> int:
     """Where two files give the leading score, the first page shows the worse."""
+    if len(readings) == 1:
+        return 0
     first = min(readings, key=_claim_to_lead)
     twins = [
         at
@@ -87,12 +96,8 @@ def _worst_target(readings: Sequence[Reading], lead: int) -> int | None:
         furthest = 0.0 if reading.target_status == "met" else -shortfall(reading)
         return _TARGET_ORDER.index(reading.target_status), furthest, position != lead
 
-    # Where a size curve and a log share a metric, one score for that target is enough.
-    tested = {reading.subject[1:3] for reading in readings if reading.target_status}
     held = [
-        position
-        for position, reading in enumerate(readings)
-        if reading.target_status or (reading.target is not None and reading.subject[1:3] not in tested)
+        at for at, reading in enumerate(readings) if reading.target_status or is_untested(reading, readings)
     ]
     return min(held, key=severity, default=None)
 
