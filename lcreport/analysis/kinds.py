@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from lcreport.analysis.advice import Advice
 from lcreport.analysis.parameter import advise_parameter, level_of_parameter, read_parameter
+from lcreport.analysis.search.levels import level_of_search, outline_of_search, search_difference
+from lcreport.analysis.search.reading import advise_search, read_searches
 from lcreport.analysis.size.advice import advise_size
 from lcreport.analysis.size.reading import level_of_size, read_sizes
 from lcreport.analysis.stats.differences import Difference, fold_difference
@@ -45,6 +47,7 @@ ANALYSTS = {
         advise_parameter,
         level_of_parameter,
     ),
+    "search": Analyst(read_searches, advise_search, level_of_search, outline_of_search, search_difference),
 }
 
 

@@ -4,11 +4,12 @@ from typing import TypeAlias, get_args
 
 from lcreport.core.curves import ParameterCurve, SizeCurve, fields_of
 from lcreport.core.readings import ParameterReading, SizeReading
+from lcreport.core.search import SearchCurve, SearchReading
 from lcreport.core.training import IterationCurve, IterationReading
 
 # A model's curves stand in this order.
-MeasuredCurve: TypeAlias = SizeCurve | IterationCurve | ParameterCurve
-Reading: TypeAlias = SizeReading | IterationReading | ParameterReading
+MeasuredCurve: TypeAlias = SizeCurve | IterationCurve | ParameterCurve | SearchCurve
+Reading: TypeAlias = SizeReading | IterationReading | ParameterReading | SearchReading
 
 CURVE_TYPES: dict[str, type[MeasuredCurve]] = {
     curve_type.__struct_config__.tag: curve_type for curve_type in get_args(MeasuredCurve)

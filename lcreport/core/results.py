@@ -89,6 +89,8 @@ class Need(StrEnum):
     TARGET = "target"
     CAUSE_OF_DECLINE = "cause_of_decline"
     SEEDS = "more_seeds"
+    WIDER_SEARCH = "wider_search"
+    TRIALS = "more_trials"
     STEADIER_VALIDATION = "steadier_validation"
 
 

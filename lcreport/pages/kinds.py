@@ -7,12 +7,14 @@ from lcreport.core.kinds import Reading
 from lcreport.core.model import Model
 from lcreport.pages.bodies.folds import parameter_body, size_body
 from lcreport.pages.bodies.parts import Body, CardCurves
+from lcreport.pages.bodies.search import search_body, trial_numbers
 from lcreport.pages.bodies.training import run_body
 from lcreport.pages.downloads import Download, fold_numbers, run_numbers
 from lcreport.wording.next_step import Step, model_step
 from lcreport.wording.numbers import Digits
 from lcreport.wording.parameter import parameter_step
 from lcreport.wording.run_steps import run_step
+from lcreport.wording.search import search_step
 from lcreport.wording.size_steps import size_step
 
 
@@ -37,6 +39,7 @@ PRESENTERS = {
     "size": Presenter(size_body, size_step),
     "iteration": Presenter(run_body, run_step, run_numbers, _by_run),
     "parameter": Presenter(parameter_body, parameter_step),
+    "search": Presenter(search_body, search_step, trial_numbers, _by_run),
 }
 
 

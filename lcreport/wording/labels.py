@@ -6,7 +6,7 @@ from lcreport.core.kinds import Reading
 from lcreport.core.model import Model
 from lcreport.core.results import Need, NextStep, Verdict
 
-KINDS = {"size": "size curve", "iteration": "training log", "parameter": "parameter curve"}
+KINDS = {"size": "size curve", "iteration": "training log", "parameter": "parameter curve", "search": "search"}
 TARGET_STATUS = {"met": "Met", "missed": "Missed", "too_close": "Too close", "open": "Open"}
 CHANGES = {"better": "Better", "worse": "Worse", "same": "Same", "new": "New", "incomparable": "Incomparable"}
 STATES = {"empty": "No curve yet", "error": "Not read", "pending": "Pending"}
@@ -30,6 +30,11 @@ _STEPS = {
     NextStep.MEASURE_MORE: "Measure more",
     NextStep.NONE: "None needed",
 }
+_NEEDS: dict[Need | None, str] = {
+    Need.TARGET: "Set a target",
+    Need.WIDER_SEARCH: "Widen the search",
+    Need.TRIALS: "Run more trials",
+}
 
 
 def verdict_label(verdict: Verdict, labels: Mapping[str, str]) -> str:
@@ -47,4 +52,4 @@ def hedged_verdict(reading: Reading, labels: Mapping[str, str]) -> str:
 def step_label(model: Model) -> str:
     if model.next_step is None:
         return "Reference" if model.reference else ""
-    return "Set a target" if model.need is Need.TARGET else _STEPS[model.next_step]
+    return _NEEDS.get(model.need) or _STEPS[model.next_step]
