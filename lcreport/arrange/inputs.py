@@ -7,6 +7,7 @@ from typing import Any
 from lcreport import readers
 from lcreport.arrange.copies import without_copies
 from lcreport.arrange.identity import Candidate, named, named_absent
+from lcreport.arrange.searches.folding import stub, with_families_folded, with_trials_shaped
 from lcreport.arrange.seeds import kept_apart, with_seeds_joined
 from lcreport.arrange.training import curves_of
 from lcreport.base import limits
@@ -38,15 +39,30 @@ def curves_of_object(data: Any, settings: ModelSettings, name: str = "") -> Inpu
 
 def arranged(found: Findings, settings: ModelSettings, *, one_model: bool = False) -> InputContents:
     request = Request(settings)
-    candidates = [Candidate(Key(model=curve.name), [curve], origin) for curve, origin in found.scores]
+    candidates = [
+        Candidate(Key(model=curve.name), [curve], origin)
+        for curve, origin in with_trials_shaped(found.scores)
+    ]
     candidates += [Candidate(run.key, curves_of(run, request), origin) for run, origin in found.runs]
     candidates, copies = without_copies(candidates)
     if not settings.separate_runs:
         candidates = with_seeds_joined(candidates, one_model=one_model)
+        stubs = [
+            stub(run.key, curves_of(run, request) if run.series else [], origin)
+            for run, origin in found.stubs
+        ]
+        candidates = with_families_folded(candidates, stubs, settings, one_model=one_model)
     curves = named(kept_apart(candidates))
 
     models = {curve.name for curve in curves}
-    absent = [named_absent(gap, origin, models) for gap, origin in found.absent]
+    in_trials = {source for _, origin in found.stubs for source in origin.sources}.intersection(
+        source for candidate in candidates if not candidate.is_run for source in candidate.origin.sources
+    )
+    absent = [
+        named_absent(gap, origin, models)
+        for gap, origin in found.absent
+        if in_trials.isdisjoint(origin.sources)
+    ]
     if len(models) > limits.MODELS:
         curves, absent = [], [*absent, Absent("All inputs", "error", f"The inputs hold {TOO_MANY}")]
     origins = [*(candidate.origin for candidate in candidates), *(origin for _, origin in found.absent)]

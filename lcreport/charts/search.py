@@ -54,7 +54,9 @@ def grid_of(search: SearchReading, ranges: Sequence[Range]) -> tuple[Range, Rang
     if len(ranges) != 2 or any(len(trial.params) != 2 for trial in search.trials):
         return None
     rows, columns = sorted(ranges, key=lambda tried: len(tried.levels))
-    if len(columns.levels) <= MOST_ROWS and len(columns.levels) > 7:  # as rows, they leave room for the scores
+    if (
+        len(columns.levels) <= MOST_ROWS and len(columns.levels) > 7
+    ):  # as rows, they leave room for the scores
         rows, columns = columns, rows
     fits = len(rows.levels) <= MOST_ROWS and len(columns.levels) <= MOST_COLUMNS
     is_filled = len(search.trials) >= LEAST_FILLED * len(rows.levels) * len(columns.levels)
@@ -85,12 +87,17 @@ def grid_chart(search: SearchReading, rows: Range, columns: Range, digits: Digit
 
     ranked = search.ranked
     texts = [digits(trial.value) for trial in ranked]
-    texts = [text if room_for(text) + 4 < width else brief(t.value, 2) for text, t in zip(texts, ranked, strict=True)]
+    texts = [
+        text if room_for(text) + 4 < width else brief(t.value, 2)
+        for text, t in zip(texts, ranked, strict=True)
+    ]
     has_room = all(room_for(text) + 4 < width for text in texts) and len(columns.levels) <= MOST_ROWS
     for rank, (trial, text) in enumerate(zip(ranked, texts, strict=True)):
         x, y = _centre(cell(trial))
         if has_room:
-            scene.labels.append(label_at(text, x, y + 4, "middle", "note" if rank < len(ranked) / 3 else "tick"))
+            scene.labels.append(
+                label_at(text, x, y + 4, "middle", "note" if rank < len(ranked) / 3 else "tick")
+            )
         else:
             largest = min(width, height) / 2 - 1
             scene.rings["hollow"].append((x, y, 0.6 + (largest - 0.6) * (1 - rank / len(ranked)) ** 1.5))
@@ -124,7 +131,11 @@ def _column_labels(scene: Scene, columns: Range, width: float) -> None:
     frame, end = scene.frame, -10.0
     for column, level in enumerate(columns.levels):
         x = frame.left + width * (column + 0.5)
-        text = setting_text(level) if level in columns.numbers else fitted(setting_text(level), max(width - 6, 40))
+        text = (
+            setting_text(level)
+            if level in columns.numbers
+            else fitted(setting_text(level), max(width - 6, 40))
+        )
         half = room_for(text) / 2
         if x - half > end + (12 if width < 20 else 3) and x + half < WIDTH - 1:
             end = x + half

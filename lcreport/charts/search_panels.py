@@ -36,12 +36,16 @@ def setting_panel(search: SearchReading, best: BestTrial, tried: Range, share: s
             scene.dots("train-dot", [(across, down)])
         else:
             edge, inward = (frame.top, 1) if down < frame.top else (frame.bottom, -1)
-            scene.line("caret", (across, edge), (across - 2, edge + 4 * inward), (across + 2, edge + 4 * inward))
+            scene.line(
+                "caret", (across, edge), (across - 2, edge + 4 * inward), (across + 2, edge + 4 * inward)
+            )
     if tried.name in best.params:
         spot = x(best.params[tried.name]), y(best.y)
         scene.dots("val-dot", [spot])
         scene.rings["ring"].append((*spot, 5))
-    broken = sorted({x(t.params[tried.name]) for t in search.trials if t.state == "broken" and tried.name in t.params})
+    broken = sorted(
+        {x(t.params[tried.name]) for t in search.trials if t.state == "broken" and tried.name in t.params}
+    )
     for at in spaced_by_rank(len(broken), MOST_CROSSES):
         cross(scene, broken[at], STRIP, 2)
     if broken:
@@ -51,7 +55,9 @@ def setting_panel(search: SearchReading, best: BestTrial, tried: Range, share: s
     if tried.name in best.params and (best.params[tried.name] in tried.choices or not tried.is_drawn):
         levels.insert(0 if tried.choices else len(levels), best.params[tried.name])
     room = max(34.0, (RIGHT - frame.left) / len(tried.choices) - 5) if tried.choices else 60
-    _x_labels(scene, [(x(level), fitted(setting_text(level, 2 if tried.is_drawn else 3), room)) for level in levels])
+    _x_labels(
+        scene, [(x(level), fitted(setting_text(level, 2 if tried.is_drawn else 3), room)) for level in levels]
+    )
     return scene
 
 

@@ -1,5 +1,6 @@
 """A search: many configurations of one model, each with its score, and what the analysis found in them."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal, Self, TypeAlias
 
@@ -130,6 +131,16 @@ class SearchReading(SearchCurve, frozen=True, kw_only=True, tag="search"):
 def params_text(params: Mapping[str, Setting]) -> str:
     """Exactly, as in 'lr=0.003, optimizer=Adam'."""
     return ", ".join(f"{name}={value}" for name, value in params.items())
+
+
+def as_setting(value: object) -> Setting:
+    """A cell as the value that was set: '16' is 16, '1e-3' is 0.001 and 'None' is None."""
+    if value is None or isinstance(value, int | float):
+        return value
+    text = str(value).strip()
+    if re.fullmatch(r"[-+]?(?:\d{1,18}\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?", text):
+        return int(text) if text.lstrip("+-").isdigit() else float(text)
+    return {"True": True, "False": False, "None": None}.get(text, text)
 
 
 def as_number(value: Setting) -> float | None:

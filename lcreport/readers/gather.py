@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from dataclasses import replace as changed
 from pathlib import Path
@@ -13,7 +14,7 @@ from lcreport.base import limits
 from lcreport.base.progress import tracked
 from lcreport.core.curves import Absent, Note
 from lcreport.core.kinds import MeasuredCurve
-from lcreport.core.runs import Run
+from lcreport.core.runs import Key, Run
 from lcreport.core.settings import ModelSettings
 from lcreport.readers import formats
 from lcreport.readers.files import names
@@ -25,10 +26,12 @@ from lcreport.readers.request import Request
 from lcreport.readers.roles.columns import Columns
 from lcreport.readers.roles.layout import Layout
 from lcreport.readers.runs.cleaning import runs_of
-from lcreport.readers.runs.configuration import Configurations
+from lcreport.readers.runs.configuration import Configurations, hyperparameters
 from lcreport.readers.runs.joining import joined, side_by_side
 from lcreport.readers.runs.logs import Log, logs_of
+from lcreport.readers.runs.plans import split_off_seed
 from lcreport.readers.scores.sweeps import sweeps_of
+from lcreport.readers.scores.tuners import tuner_search
 from lcreport.readers.tables.table import Table
 
 TOO_MANY = f"over {limits.MODELS:,} models, the limit. Report on fewer at a time."
@@ -46,6 +49,8 @@ class Findings:
 
     runs: list[tuple[Run, Origin]] = field(default_factory=list)
     scores: list[tuple[MeasuredCurve, Origin]] = field(default_factory=list)  # curves that need no arranging
+    # Runs with one final value, or with an empty log. They are no curves, but may be trials of a search.
+    stubs: list[tuple[Run, Origin]] = field(default_factory=list)
     absent: list[tuple[Absent, Origin]] = field(default_factory=list)
     files: dict[str, SourceFile] = field(default_factory=dict)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # name, reason
@@ -217,6 +222,8 @@ class _Reading:
     ) -> Sequence[MeasuredCurve | Log | Absent]:
         if not any(map(len, table.columns.values())) and not table.facts.declared:
             raise Damaged("there are no rows under the header. Try again when the first result is saved.")
+        if search := tuner_search(table, request):
+            return search
         layout = None
         try:
             layout = Layout(table, request)
@@ -265,6 +272,10 @@ class _Reading:
                 runs = runs_of(changed(log, notes=(*log.notes, *notes)), requests[origin.searching], records)
             except Unreadable as error:
                 failures.append((origin, error, log.facts.name))
+                if records or log.facts.hyperparameters:
+                    with suppress(Unreadable):
+                        finals = runs_of(changed(log, needs_steps=False), requests[False], records)
+                        self.found.stubs += [(run, origin) for run in finals]
             else:
                 self.found.runs += [(run, origin) for run in runs]
         fruitful = {
@@ -297,3 +308,5 @@ class _Reading:
             alike = path.name in file_names or (path.parent, path.suffix) in per_model
             if alike or lone_events or _NAMED_AS_A_CURVE.fullmatch(path.name):
                 self.fail(changed(origin, searching=False), error)
+                _, settings = split_off_seed(hyperparameters(*Configurations([origin]).of(origin, [])))
+                self.found.stubs.append((Run(key=Key(hyperparameters=settings), series=()), origin))

@@ -6,7 +6,12 @@ from lcreport.core.kinds import Reading
 from lcreport.core.model import Model
 from lcreport.core.results import Need, NextStep, Verdict
 
-KINDS = {"size": "size curve", "iteration": "training log", "parameter": "parameter curve", "search": "search"}
+KINDS = {
+    "size": "size curve",
+    "iteration": "training log",
+    "parameter": "parameter curve",
+    "search": "search",
+}
 TARGET_STATUS = {"met": "Met", "missed": "Missed", "too_close": "Too close", "open": "Open"}
 CHANGES = {"better": "Better", "worse": "Worse", "same": "Same", "new": "New", "incomparable": "Incomparable"}
 STATES = {"empty": "No curve yet", "error": "Not read", "pending": "Pending"}

@@ -43,11 +43,17 @@ def winner(search: SearchReading, most: int = MOST_NAMED) -> str:
 
 def read_box(search: SearchReading) -> ReadBox:
     if search.best is None:
-        return ReadBox("Every trial broke." if search.verdict is Verdict.DIVERGED else "No trial has finished.", "")
+        return ReadBox(
+            "Every trial broke." if search.verdict is Verdict.DIVERGED else "No trial has finished.", ""
+        )
     if search.verdict is Verdict.NO_CLEAR_BEST:
         return ReadBox("No choice of settings stands out.", f"All tie with the best, {winner(search)}.")
     ties = len(search.best.ties)
-    company = f"{counted(ties, 'other trial')} {'ties' if ties == 1 else 'tie'} with it." if ties else "No other trial ties with it."
+    company = (
+        f"{counted(ties, 'other trial')} {'ties' if ties == 1 else 'tie'} with it."
+        if ties
+        else "No other trial ties with it."
+    )
     start = "Best"
     if search.direction_is_guessed:
         start = f"Best, if {'higher' if search.sign > 0 else 'lower'} is better"
@@ -76,7 +82,9 @@ def what_matters(search: SearchReading) -> str:
     return sentences(
         f"{text}; {rest}." if rest else f"{text}.",
         f"The best {listed(level, 4)} {'is' if len(level) == 1 else 'are'} at an end of the range, "
-        "with little sign of gain beyond it." if level else None,
+        "with little sign of gain beyond it."
+        if level
+        else None,
     )
 
 
@@ -91,12 +99,21 @@ def outlook(search: SearchReading, digits: Digits) -> str:
 
 def unranked(search: SearchReading) -> str:
     states = {"broken": "broke", "pruned": "pruned", "unfinished": "unfinished"}
-    counts = {"broken": search.count("broken"), "pruned": search.count("pruned"), "unfinished": search.count("unfinished")}
+    counts = {
+        "broken": search.count("broken"),
+        "pruned": search.count("pruned"),
+        "unfinished": search.count("unfinished"),
+    }
     parts = [f"{count:,} {states[state]}" for state, count in counts.items() if count]
     lost = sum(trial.broken_seeds for trial in search.trials)
     own = search.trials[search.best.trial].broken_seeds if search.best else 0
-    seeds = f"{counted(lost, 'seed')} of ranked trials broke" + (f", {own} of them the best trial’s." if own else ".")
-    return sentences(f"Of {counted(len(search.trials), 'trial')}: {listed(parts)}." if parts else None, seeds if lost else None)
+    seeds = f"{counted(lost, 'seed')} of ranked trials broke" + (
+        f", {own} of them the best trial’s." if own else "."
+    )
+    return sentences(
+        f"Of {counted(len(search.trials), 'trial')}: {listed(parts)}." if parts else None,
+        seeds if lost else None,
+    )
 
 
 def search_step(model: Model, search: SearchReading, digits: Digits) -> Step:
@@ -125,14 +142,20 @@ def search_step(model: Model, search: SearchReading, digits: Digits) -> Step:
         return Step(SIZE_CURVE.brief, f"The best trial misses the target. {SIZE_CURVE.full}")
     if search.verdict is Verdict.NO_CLEAR_BEST:
         return Step("Any of these settings will do", "The trials score alike, so take the cheapest settings.")
-    reason = "More trials are unlikely to beat them." if search.more_trials == "unlikely" else "Nothing shows that more trials would beat them."
+    reason = (
+        "More trials are unlikely to beat them."
+        if search.more_trials == "unlikely"
+        else "Nothing shows that more trials would beat them."
+    )
     return Step("Use the best settings", f"Use the best settings found. {reason}")
 
 
 def _widen(search: SearchReading) -> Step:
     open_ended = [(name_text(one.name), one.widen) for one in search.parameters if one.widen]
     tries = listed([f"{way} {name}" for name, way in open_ended], 3)
-    where = f"the {_ENDS[open_ended[0][1]]} of the range" if len(open_ended) == 1 else "the ends of the ranges"
+    where = (
+        f"the {_ENDS[open_ended[0][1]]} of the range" if len(open_ended) == 1 else "the ends of the ranges"
+    )
     return Step(
         capitalised(f"try {tries}"),
         f"Try {tries}. The best trial lies at {where} tried, so a better one may lie beyond.",

@@ -55,13 +55,17 @@ def _kernels(tried: Range, trials: Sequence[Trial]) -> list[Floats]:
     """How alike each two trials are in one setting. It has no effect on a trial that it does not apply to."""
     values = [trial.params.get(tried.name) for trial in trials]
     applies = np.array([tried.name in trial.params for trial in trials])
-    places = np.array([tried.place(value) if has else None for value, has in zip(values, applies, strict=True)], float)
+    places = np.array(
+        [tried.place(value) if has else None for value, has in zip(values, applies, strict=True)], float
+    )
     labels = np.array([repr(value) for value in values])
     distances = places[:, None] - places[None, :]
     centring = np.diag(applies.astype(float)) - np.outer(applies, applies) / max(1, applies.sum())
     kernels = []
     for length in LENGTHS:
-        alike = np.where(np.isnan(distances), labels[:, None] == labels, np.exp(-0.5 * (distances / length) ** 2))
+        alike = np.where(
+            np.isnan(distances), labels[:, None] == labels, np.exp(-0.5 * (distances / length) ** 2)
+        )
         centred = centring @ alike @ centring
         size = np.trace(centred) / len(trials)
         kernels.append(centred / size if size > 1e-9 else np.zeros_like(centred))

@@ -28,7 +28,9 @@ from lcreport.core.settings import Rules
 
 MATTERS_FROM = 0.1  # of the variation
 LEAST_FOR_OUTLOOK = 10  # complete trials
-CLEARLY = 2  # tolerances that the last doubling must have gained, as each doubling gains less than the one before
+CLEARLY = (
+    2  # tolerances that the last doubling must have gained, as each doubling gains less than the one before
+)
 
 
 def read_searches(curves: Sequence[SearchCurve], rules: Rules) -> list[SearchReading]:
@@ -93,7 +95,9 @@ def _without_winner(curve: SearchCurve, fields: dict[str, Any]) -> SearchReading
     all_broke = 0 < curve.count("broken") == len(curve.trials)
     status = "missed" if all_broke else "open" if curve.count("unfinished") else None
     fields["target_status"] = None if curve.target is None else status
-    return SearchReading(**fields, verdict=Verdict.DIVERGED if all_broke else Verdict.INCONCLUSIVE, firm=all_broke)
+    return SearchReading(
+        **fields, verdict=Verdict.DIVERGED if all_broke else Verdict.INCONCLUSIVE, firm=all_broke
+    )
 
 
 def _with_few_lines(trials: Sequence[Trial], ranked: Sequence[Trial]) -> tuple[Trial, ...]:
@@ -104,12 +108,16 @@ def _with_few_lines(trials: Sequence[Trial], ranked: Sequence[Trial]) -> tuple[T
         if trial.line is None or id(trial) not in kept:
             return replace(trial, line=None)
         line = trial.line.finite()
-        return replace(trial, line=extremes(line, LINE_POINTS // 2 - 1) if len(line.x) > LINE_POINTS else line)
+        return replace(
+            trial, line=extremes(line, LINE_POINTS // 2 - 1) if len(line.x) > LINE_POINTS else line
+        )
 
     return tuple(map(thinned, trials))
 
 
-def _parameters(curve: SearchCurve, ranked: Sequence[Trial], ties: Sequence[Trial]) -> tuple[SearchedParameter, ...]:
+def _parameters(
+    curve: SearchCurve, ranked: Sequence[Trial], ties: Sequence[Trial]
+) -> tuple[SearchedParameter, ...]:
     # Broken and pruned trials count as tried: there is nothing to gain by widening towards them.
     ranges = [Range(name, curve.trials) for name in curve.setting_names]
     shares = importances(ranked, ranges, curve.sign)
@@ -120,7 +128,11 @@ def _parameters(curve: SearchCurve, ranked: Sequence[Trial], ties: Sequence[Tria
         # Where a value further in does as well, the score has levelled off.
         has_levelled = any(tried.open_end(tie.params.get(tried.name)) != end for tie in ties)
         pays = not has_levelled and (share is None or share >= MATTERS_FROM)
-        found.append(SearchedParameter(name=tried.name, importance=share, at_edge=bool(end), widen=end if pays else None))
+        found.append(
+            SearchedParameter(
+                name=tried.name, importance=share, at_edge=bool(end), widen=end if pays else None
+            )
+        )
     return tuple(sorted(found, key=lambda parameter: -(parameter.importance or 0.0)))
 
 

@@ -55,7 +55,10 @@ def trial_numbers(searches: Sequence[SearchReading]) -> Download:
     scores = [{tuple(t.params.items()): t.value for t in one.trials if t.score} for one in searches]
     rows = (
         (
-            *(str(value) if value is None else value for value in (trial.params.get(name, "") for name in names)),
+            *(
+                str(value) if value is None else value
+                for value in (trial.params.get(name, "") for name in names)
+            ),
             trial.state,
             *(by_trial.get(tuple(trial.params.items())) for by_trial in scores),
         )
@@ -72,14 +75,19 @@ def _ranking(search: SearchReading, best: BestTrial, names: Sequence[str], digit
     rows = [
         (
             f"{rank} tie" if trial.params in best.ties else str(rank),
-            *(shortened(words.setting_text(trial.params[name]), 18) if name in trial.params else "–" for name in shown),
+            *(
+                shortened(words.setting_text(trial.params[name]), 18) if name in trial.params else "–"
+                for name in shown
+            ),
             digits.stat(trial.score and trial.score.val),
         )
         for rank, trial in enumerate(top, 1)
     ]
     heads = shortened_apart([words.name_text(name) for name in shown], 16)
     caption = f"The best {len(top)} of {len(ranked):,}." if len(ranked) > len(top) else ""
-    return DataTable(["Rank", *heads, "Score ± SD" if has_spread else "Score"], rows, 0, is_summary=True, caption=caption)
+    return DataTable(
+        ["Rank", *heads, "Score ± SD" if has_spread else "Score"], rows, 0, is_summary=True, caption=caption
+    )
 
 
 def _panels(search: SearchReading, best: BestTrial, ranges: Sequence[Range]) -> Iterator[Panel]:

@@ -49,6 +49,10 @@ def _is_trackio(source: OpenFile) -> bool:
     return _is_database(source) and bool(import_module(f"{__name__}.trackio").matches(source))
 
 
+def _is_optuna(source: OpenFile) -> bool:
+    return _is_database(source) and bool(import_module(f"{__name__}.optuna").matches(source))
+
+
 def _is_console(source: OpenFile) -> bool:
     if source.suffix in (".json", ".jsonl", ".ndjson"):
         return False
@@ -64,6 +68,7 @@ FORMATS: dict[str, Callable[[OpenFile], bool]] = {
     "events": lambda source: _is_events(source) or b"\rbrain.Event:" in source.head[:64],
     "mlflow": _is_mlflow_metric,
     "trackio": _is_trackio,
+    "optuna": _is_optuna,
     "mlflow_db": _is_database,
     "wandb_run": lambda source: source.head.startswith(b":W&B"),
     "baselines": baselines.matches,

@@ -8,7 +8,9 @@ import numpy as np
 from lcreport.base import limits
 from lcreport.core.curves import Absent
 from lcreport.core.kinds import MeasuredCurve
+from lcreport.readers.formats.fitted_search import table_of_results, table_of_search
 from lcreport.readers.formats.json_text import items_in
+from lcreport.readers.formats.optuna import is_study, searches_of_study
 from lcreport.readers.found import Unreadable
 from lcreport.readers.headings.meaning import heading
 from lcreport.readers.request import Request
@@ -19,6 +21,15 @@ from lcreport.readers.tables.table import Column, Table
 def items_of(data: Any, request: Request) -> Iterator[Table | Log | MeasuredCurve | Absent]:
     if hasattr(data, "columns") and hasattr(data, "to_dict"):
         yield Table(_frame_columns(data))
+        return
+    if hasattr(data, "cv_results_"):
+        yield table_of_search(data)
+        return
+    if is_study(data):
+        yield from searches_of_study(data)
+        return
+    if isinstance(data, Mapping) and "params" in data and any(str(key).startswith("param_") for key in data):
+        yield table_of_results(data)
         return
     if isinstance(getattr(data, "history", None), Mapping):
         epochs = getattr(data, "epoch", None)

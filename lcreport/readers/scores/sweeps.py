@@ -42,7 +42,7 @@ def sweeps_of(layout: Layout, axis: str) -> Iterator[MeasuredCurve | Absent]:
     if layout.kind == "param":
         free = free_settings(layout, axis, [*by, *parameters])
         if free or layout.rivals:
-            yield from search_of(layout, list(dict.fromkeys([axis, *layout.rivals, *free])), is_grid=not free)
+            yield from search_of(layout, list(dict.fromkeys([axis, *layout.rivals, *free])), sweeps_of)
             return
     sure = meaning.rank <= STRONG and meaning.split == "train"
     guess = sure or request.promising or not request.searching

@@ -1,0 +1,1 @@
+"""Fold many configurations into one model: a size curve, a parameter curve or a search."""

@@ -1,0 +1,81 @@
+"""Put one model in the place of each family of runs, and give each table of trials its shape."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace as changed
+
+from msgspec.structs import replace
+
+from lcreport.arrange.identity import Candidate, trail_of
+from lcreport.arrange.searches.families import Member, families_of
+from lcreport.arrange.searches.runs import searches_of
+from lcreport.arrange.searches.shapes import shaped
+from lcreport.core.kinds import MeasuredCurve
+from lcreport.core.runs import Key
+from lcreport.core.search import SearchCurve
+from lcreport.core.settings import ModelSettings
+from lcreport.core.training import IterationCurve
+from lcreport.readers.files import names
+from lcreport.readers.found import Origin
+from lcreport.readers.headings.meaning import is_learning_rate
+
+
+def with_families_folded(
+    candidates: list[Candidate], stubs: Sequence[Member], settings: ModelSettings, *, one_model: bool
+) -> list[Candidate]:
+    """Each family takes the place of its first run. `stubs` are runs that count only as trials."""
+    members = {candidate: _member(candidate) for candidate in candidates if candidate.is_run}
+    eligible = [member for member in (*members.values(), *stubs) if member.settings]
+    families = families_of(eligible, one_model=one_model)
+    taken = {member for family in families for member in family}
+    kept = [candidate for candidate in candidates if members.get(candidate) not in taken]
+    folded = [candidate for family in families for candidate in _folded(family, settings)]
+    return sorted([*kept, *folded], key=lambda candidate: candidate.origin.position) if folded else candidates
+
+
+def with_trials_shaped(scores: Sequence[tuple[MeasuredCurve, Origin]]) -> list[tuple[MeasuredCurve, Origin]]:
+    """The searches that readers found. One in which a single setting varies is a size or parameter curve."""
+    metrics: dict[object, list[SearchCurve]] = defaultdict(list)
+    for curve, origin in scores:
+        if isinstance(curve, SearchCurve):
+            metrics[origin, curve.name, curve.segment].append(curve)
+    shapes = {key: iter(shaped(searches)) for key, searches in metrics.items()}
+    return [
+        (next(shapes[origin, curve.name, curve.segment]) if isinstance(curve, SearchCurve) else curve, origin)
+        for curve, origin in scores
+    ]
+
+
+def _member(candidate: Candidate) -> Member:
+    curves = [curve for curve in candidate.curves if isinstance(curve, IterationCurve)]
+    key, rates = candidate.key, curves[0].schedule
+    member = Member(key, curves, candidate.origin, candidate.trail)
+    # Among the runs of one table, a column of learning rates that never change is a setting.
+    is_constant = rates is not None and len(rates.y) > 1 and bool((rates.y == rates.y[0]).all())
+    if (
+        rates
+        and is_constant
+        and member.is_one_of_a_file
+        and not any(map(is_learning_rate, key.hyperparameters))
+    ):
+        member.key = replace(key, hyperparameters=key.hyperparameters | {"lr": float(rates.y[0])})
+    return member
+
+
+def stub(key: Key, curves: Sequence[IterationCurve], origin: Origin) -> Member:
+    return Member(key, curves, origin, trail_of(origin))
+
+
+def _folded(family: Sequence[Member], settings: ModelSettings) -> list[Candidate]:
+    first = family[0]
+    trail = names.common_trail([member.home for member in family]) or first.trail[:1]
+    origin = changed(
+        first.origin,
+        position=min(member.origin.position for member in family),
+        sources=tuple(dict.fromkeys(source for member in family for source in member.origin.sources)),
+        is_file=first.origin.is_file and trail == first.trail,
+        detail="",
+    )
+    stated = {member.key.model for member in family}
+    key = Key(model=stated.pop() if len(stated) == 1 else "", segment=first.key.segment)
+    return [Candidate(key, [curve], origin, trail) for curve in shaped(searches_of(family, settings))]
