@@ -9,13 +9,14 @@ from typing import Any
 from lcreport import pipeline
 from lcreport.api.curves import Curve, StrPath, with_seeds_joined
 from lcreport.api.notebook import framed
-from lcreport.arrange.inputs import InputContents, curves_of_object
+from lcreport.arrange.inputs import InputContents
 from lcreport.arrange.settle import is_named
 from lcreport.base.errors import InputError
 from lcreport.core.kinds import as_measured
 from lcreport.core.model import Model
 from lcreport.core.settings import parse_settings
 from lcreport.outputs.write import write_report
+from lcreport.pipeline.reading import curves_of_object
 from lcreport.store.saved import SavedReport, stored_form
 from lcreport.wording.overview import headline
 

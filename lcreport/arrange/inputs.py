@@ -7,7 +7,7 @@ from typing import Any
 from lcreport import readers
 from lcreport.arrange.copies import without_copies
 from lcreport.arrange.identity import Candidate, named, named_absent
-from lcreport.arrange.searches.folding import stub, with_families_folded, with_trials_shaped
+from lcreport.arrange.searches.folding import Folding, stub, with_families_folded, with_trials_shaped
 from lcreport.arrange.seeds import kept_apart, with_seeds_joined
 from lcreport.arrange.training import curves_of
 from lcreport.base import limits
@@ -15,6 +15,7 @@ from lcreport.core.curves import Absent
 from lcreport.core.runs import Key
 from lcreport.core.settings import ModelSettings
 from lcreport.readers import Findings, InputContents
+from lcreport.readers.found import Origin
 from lcreport.readers.gather import TOO_MANY
 from lcreport.readers.request import Request
 
@@ -22,22 +23,31 @@ __all__ = ["InputContents", "arranged", "curves_in", "curves_of_object"]
 
 
 def curves_in(
-    paths: Sequence[Path], settings: ModelSettings, *, root: Path | None = None, one_model: bool = False
+    paths: Sequence[Path],
+    settings: ModelSettings,
+    *,
+    root: Path | None = None,
+    one_model: bool = False,
+    folding: Folding | None = None,
 ) -> InputContents:
     """Read files, folders and "-". A bad input becomes an `Absent`, and the others are still read.
 
     Source names are relative to `root` where they lie under it. `one_model` says that a project file
-    gave these paths to one model.
+    gave these paths to one model. Without `folding`, each configuration of a run stays a model of its own.
     """
-    return arranged(readers.read(paths, settings, root=root), settings, one_model=one_model)
+    return arranged(readers.read(paths, settings, root=root), settings, one_model=one_model, folding=folding)
 
 
-def curves_of_object(data: Any, settings: ModelSettings, name: str = "") -> InputContents:
+def curves_of_object(
+    data: Any, settings: ModelSettings, name: str = "", *, folding: Folding | None = None
+) -> InputContents:
     """Read a data frame, dicts and lists, a Keras History, or a booster's evaluation results."""
-    return arranged(readers.read_object(data, settings, name), settings)
+    return arranged(readers.read_object(data, settings, name), settings, folding=folding)
 
 
-def arranged(found: Findings, settings: ModelSettings, *, one_model: bool = False) -> InputContents:
+def arranged(
+    found: Findings, settings: ModelSettings, *, one_model: bool = False, folding: Folding | None = None
+) -> InputContents:
     request = Request(settings)
     candidates = [
         Candidate(Key(model=curve.name), [curve], origin)
@@ -47,22 +57,16 @@ def arranged(found: Findings, settings: ModelSettings, *, one_model: bool = Fals
     candidates, copies = without_copies(candidates)
     if not settings.separate_runs:
         candidates = with_seeds_joined(candidates, one_model=one_model)
+    if folding and not settings.separate_runs:
         stubs = [
             stub(run.key, curves_of(run, request) if run.series else [], origin)
             for run, origin in found.stubs
         ]
-        candidates = with_families_folded(candidates, stubs, settings, one_model=one_model)
+        candidates = with_families_folded(candidates, stubs, settings, folding, one_model=one_model)
     curves = named(kept_apart(candidates))
 
     models = {curve.name for curve in curves}
-    in_trials = {source for _, origin in found.stubs for source in origin.sources}.intersection(
-        source for candidate in candidates if not candidate.is_run for source in candidate.origin.sources
-    )
-    absent = [
-        named_absent(gap, origin, models)
-        for gap, origin in found.absent
-        if in_trials.isdisjoint(origin.sources)
-    ]
+    absent = [named_absent(gap, origin, models) for gap, origin in _still_absent(found, candidates)]
     if len(models) > limits.MODELS:
         curves, absent = [], [*absent, Absent("All inputs", "error", f"The inputs hold {TOO_MANY}")]
     origins = [*(candidate.origin for candidate in candidates), *(origin for _, origin in found.absent)]
@@ -74,3 +78,16 @@ def arranged(found: Findings, settings: ModelSettings, *, one_model: bool = Fals
         skipped=[pair for pair in dict([*found.skipped, *copies]).items() if pair[0] not in used],
         columns=found.columns,
     )
+
+
+def _still_absent(found: Findings, candidates: Sequence[Candidate]) -> list[tuple[Absent, Origin]]:
+    """A run that is no curve is no error once it counts as a trial, and nor is a folder of such runs."""
+    folded = {source for one in candidates if not one.is_run for source in one.origin.sources}
+    trials = [origin for _, origin in found.stubs if folded.issuperset(origin.sources)]
+    sources = {source for origin in trials for source in origin.sources}
+    folders = {part for origin in trials if origin.place for part in origin.place.parts}
+    return [
+        (gap, origin)
+        for gap, origin in found.absent
+        if (sources.isdisjoint(origin.sources) if origin.sources else origin.fallback not in folders)
+    ]

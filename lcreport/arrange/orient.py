@@ -71,7 +71,8 @@ def orient(curve: C, settings: ModelSettings) -> C:
             _check_direction(curve, metric)
     guessed = higher is None
     if higher is None:
-        higher = _suggests_higher(curve, beyond=0.0) is not False
+        was_guessed = curve.direction_is_guessed and curve.higher_is_better is not None
+        higher = curve.sign > 0 if was_guessed else _suggests_higher(curve, beyond=0.0) is not False
         notes.append(_direction_note(higher))
 
     unit = _unit(metric, values)

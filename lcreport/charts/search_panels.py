@@ -26,7 +26,7 @@ MOST_CROSSES = 40
 
 def setting_panel(search: SearchReading, best: BestTrial, tried: Range, share: str) -> Scene:
     """A dot for each ranked trial, a ring on the best, and a cross above the frame where trials broke."""
-    scene, y = _panel(name_text(tried.name), share, score_window(search))
+    scene, y = _panel(name_text(tried.name), share and f"explains {share}", score_window(search))
     frame = scene.frame
     x = _positions(tried, frame.left + 5, RIGHT - 5)
     ranked = [trial for trial in search.ranked if tried.name in trial.params]
@@ -88,9 +88,9 @@ def _panel(title: str, value: str, window: Window) -> tuple[Scene, Scale]:
     ticks = ticks[:: -(-len(ticks) // 4) or 1]
     left = max(map(room_for, ["broke", *(text for _, text in ticks)])) + 6
     scene.frame = Box(left, TOP, RIGHT, BOTTOM)
-    scene.labels.append(label_at(fitted(title, RIGHT - room_for(value) - 6), 1, 10.5, role="note"))
+    scene.labels.append(label_at(fitted(title, RIGHT - room_for(value) - 10), 1, 10.5, role="note"))
     if value:
-        scene.labels.append(label_at(value, RIGHT, 10.5, "end", "note"))
+        scene.labels.append(label_at(value, RIGHT - 4, 10.5, "end"))
     for level, text in ticks:
         scene.line("grid", (left, y(level)), (RIGHT, y(level)))
         scene.labels.append(label_at(text, left - 4, y(level) + 3, "end"))

@@ -14,6 +14,7 @@ from lcreport.core.results import Change, Measure, Regression, TargetStatus, Ver
 from lcreport.core.values import Floats, Point, Series
 
 TrialState: TypeAlias = Literal["complete", "broken", "pruned", "unfinished"]
+Outlook: TypeAlias = Literal["likely", "unlikely", "unclear", "none_left"]  # that more trials would pay
 Params: TypeAlias = dict[str, Setting]
 
 LINES_KEPT = 3  # of the best trials
@@ -120,7 +121,7 @@ class SearchReading(SearchCurve, frozen=True, kw_only=True, tag="search"):
     best: BestTrial | None = None
     parameters: tuple[SearchedParameter, ...] = ()  # the most important first; only in the leading metric
     doubling_gain: float | None = None  # how much worse the best of a random half of the trials would be
-    more_trials: Literal["likely", "unlikely", "unclear"] = "unclear"  # whether they would pay
+    more_trials: Outlook = "unclear"
 
     def flaws(self) -> Iterator[str]:
         yield from super().flaws()

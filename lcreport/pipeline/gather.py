@@ -8,7 +8,7 @@ from typing import TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lcreport.arrange.inputs import InputContents, curves_in
+from lcreport.arrange.inputs import InputContents
 from lcreport.base import limits
 from lcreport.base.errors import InputError, SettingsError
 from lcreport.core.curves import Absent, Source, fields_of, plain_name
@@ -17,6 +17,7 @@ from lcreport.core.model import Profile
 from lcreport.core.report import StoredReport
 from lcreport.core.settings import Rules, Settings
 from lcreport.pipeline.project import DeclaredModel, Project
+from lcreport.pipeline.reading import curves_in
 from lcreport.readers import SourceFile
 from lcreport.store import saved
 from lcreport.store.saved import SavedReport
@@ -24,7 +25,17 @@ from lcreport.store.saved import SavedReport
 Input: TypeAlias = Path | InputContents | SavedReport
 
 UNNAMED = "Model"
-_READER_SETTINGS = ("metric", "targets", "folds", "column", "pattern", "separate_runs", "keep_attempts")
+_READER_SETTINGS = (
+    "metric",
+    "targets",
+    "folds",
+    "column",
+    "pattern",
+    "separate_runs",
+    "keep_attempts",
+    "directions",
+    "higher_is_better",
+)
 
 
 class Entry(Struct):
@@ -178,7 +189,9 @@ class _ProjectReader:
         settings = self.given.over(own.over(self.project.settings))
         key = repr((paths, settings.given_among(_READER_SETTINGS), one_model))
         if key not in self.cache:
-            found = curves_in(paths, settings, root=self.project.folder, one_model=one_model)
+            found = curves_in(
+                paths, settings, root=self.project.folder, one_model=one_model, declared=self.declared
+            )
             self.cache[key] = self.gathered.record(found)
         return self.cache[key]
 

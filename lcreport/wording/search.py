@@ -90,11 +90,13 @@ def what_matters(search: SearchReading) -> str:
 
 def outlook(search: SearchReading, digits: Digits) -> str:
     gain = search.doubling_gain
+    if search.more_trials == "none_left":
+        return "Every combination of these values has been tried."
     if gain is None:
         return "Too few trials finished to tell whether more would pay."
     verdict = {"likely": "are likely to", "unlikely": "are unlikely to", "unclear": "may or may not"}
     loss = f"about {digits(gain)} worse" if digits.shows(gain) else "as well"
-    return f"More trials in these ranges {verdict[search.more_trials]} pay: half as many would have scored {loss}."
+    return f"More trials {verdict[search.more_trials]} pay: half as many would have scored {loss}."
 
 
 def unranked(search: SearchReading) -> str:
@@ -144,7 +146,7 @@ def search_step(model: Model, search: SearchReading, digits: Digits) -> Step:
         return Step("Any of these settings will do", "The trials score alike, so take the cheapest settings.")
     reason = (
         "More trials are unlikely to beat them."
-        if search.more_trials == "unlikely"
+        if search.more_trials in ("unlikely", "none_left")
         else "Nothing shows that more trials would beat them."
     )
     return Step("Use the best settings", f"Use the best settings found. {reason}")

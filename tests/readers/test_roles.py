@@ -150,15 +150,15 @@ def test_stable_baselines_and_ray_tune_are_read_against_timesteps(found):
         ("trial,config/lr,config/width,mean_accuracy", {}),
     ],
 )
-def test_a_random_search_is_no_curve_in_one_setting(error, header, column):
+def test_a_random_search_is_no_curve_in_one_setting(curve, header, column):
     rows = [(n, *row) for n, row in enumerate(np.random.default_rng(0).random((20, 3)).round(4).tolist())]
-    message = error(table(header, rows), column=column)
-    assert "trials of a search" in message and "--column" not in message
+    search = curve(table(header, rows), column=column)
+    assert (search.kind, len(search.trials), len(search.setting_names)) == ("search", 20, 2)
 
 
-def test_the_remedy_for_a_grid_works(found, error):
+def test_naming_one_setting_of_a_grid_gives_its_curves(found):
     content = table("param_C,param_gamma,val", [(c, gamma, 0.5) for c in (1, 2, 3) for gamma in (5, 6)])
-    curves = found(content, column=options_in(error(content))).curves
+    curves = found(content, column={"param": "param_C"}).curves
     assert [(c.name, c.parameter, len(c.points)) for c in curves] == [
         ("param_gamma 5", "C", 3),
         ("param_gamma 6", "C", 3),

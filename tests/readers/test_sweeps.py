@@ -249,7 +249,6 @@ def test_column_settles_what_names_cannot(curve, error):
         ("size,val\n10,0,5\n20,0,6", "line 2: 3 cells stand under 2 headings"),
         ("train_size,train_score\n1,.5\n2,.6", "--column val=NAME"),
         ("train_scores,test_scores\n.9,.5\n.8,.6", "--column size=NAME"),
-        ("param_C,param_gamma,val\n1,1,.5\n2,2,.6", "--column param=param_C"),
         ("1,2,3\n4,5,6", "no header row"),
         (json.dumps(ARRAYS)[:-9], "not valid JSON"),
         (ARRAYS | {"train_sizes": [1, 2, 3, 4]}, "train_scores has 2 entries and train_sizes has 4"),

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -41,6 +42,11 @@ class Range:
     @property
     def levels(self) -> list[Setting]:
         return [*self.numbers, *self.choices]
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether there is a value to try between two that were."""
+        return any(after - before != 1 or not before.is_integer() for before, after in pairwise(self.numbers))
 
     def place(self, value: Setting) -> float | None:
         number = as_number(value)

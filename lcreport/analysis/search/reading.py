@@ -1,7 +1,8 @@
 """Read a search: its winner and ties, the settings that matter, and whether more trials would pay."""
 
+import math
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from lcreport.core.search import (
     LINE_POINTS,
     LINES_KEPT,
     BestTrial,
+    Outlook,
     SearchCurve,
     SearchedParameter,
     SearchReading,
@@ -55,7 +57,9 @@ def advise_search(search: SearchReading, sigma: float) -> Advice:
 
 def _read(curve: SearchCurve, lead: SearchCurve, sigma: float) -> SearchReading:
     ranked = curve.ranked
-    fields = fields_of(curve, SearchCurve) | {"trials": _with_few_lines(curve.trials, ranked)}
+    fields: dict[str, Any] = fields_of(
+        replace(curve, trials=_with_few_lines(curve.trials, ranked)), SearchCurve
+    )
     winner = next(iter(lead.ranked), None)
     top = next((trial for trial in ranked if winner and trial.params == winner.params), None)
     if top is None or top.score is None:
@@ -72,7 +76,9 @@ def _read(curve: SearchCurve, lead: SearchCurve, sigma: float) -> SearchReading:
         for trial in ranked[1:]
         if trial.score and not fold_difference(own, level_of_score(trial.score), sigma, curve.tolerance).clear
     ]
-    parameters = _parameters(curve, ranked, ties)
+    # Broken and pruned trials count as tried: there is nothing to gain by widening towards them.
+    ranges = [Range(name, curve.trials) for name in curve.setting_names]
+    parameters = _parameters(curve, ranges, ranked, ties)
     if len(ranked) < 2:
         verdict = Verdict.INCONCLUSIVE
     elif len(ties) == len(ranked) - 1:
@@ -87,7 +93,9 @@ def _read(curve: SearchCurve, lead: SearchCurve, sigma: float) -> SearchReading:
         best=replace(best, ties=tuple(trial.params for trial in ties)),
         parameters=parameters,
         doubling_gain=gain,
-        more_trials=_outlook(gain, curve.tolerance),
+        more_trials="none_left"
+        if _is_exhausted(curve, ranges)
+        else _outlook(gain, max(curve.tolerance, own.se or 0.0)),
     )
 
 
@@ -116,10 +124,8 @@ def _with_few_lines(trials: Sequence[Trial], ranked: Sequence[Trial]) -> tuple[T
 
 
 def _parameters(
-    curve: SearchCurve, ranked: Sequence[Trial], ties: Sequence[Trial]
+    curve: SearchCurve, ranges: Sequence[Range], ranked: Sequence[Trial], ties: Sequence[Trial]
 ) -> tuple[SearchedParameter, ...]:
-    # Broken and pruned trials count as tried: there is nothing to gain by widening towards them.
-    ranges = [Range(name, curve.trials) for name in curve.setting_names]
     shares = importances(ranked, ranges, curve.sign)
     found = []
     for position, tried in enumerate(ranges):
@@ -145,7 +151,14 @@ def doubling_gain(scores: Sequence[float]) -> float:
     return float(all_missed @ np.abs(np.diff(scores)))
 
 
-def _outlook(gain: float | None, tolerance: float) -> Literal["likely", "unlikely", "unclear"]:
+def _is_exhausted(curve: SearchCurve, ranges: Sequence[Range]) -> bool:
+    """Every combination was tried, and no setting has room between its values."""
+    combinations = math.prod(len(tried.levels) for tried in ranges)
+    ended = len(curve.trials) - curve.count("unfinished")
+    return ended >= combinations and not any(tried.has_gaps for tried in ranges)
+
+
+def _outlook(gain: float | None, tolerance: float) -> Outlook:
     if gain is None:
         return "unclear"
     if beyond(gain, CLEARLY * tolerance):

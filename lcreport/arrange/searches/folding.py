@@ -1,15 +1,17 @@
 """Put one model in the place of each family of runs, and give each table of trials its shape."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import replace as changed
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from lcreport.arrange.identity import Candidate, trail_of
 from lcreport.arrange.searches.families import Member, families_of
-from lcreport.arrange.searches.runs import searches_of
+from lcreport.arrange.searches.runs import BrokenSeeds, searches_of
 from lcreport.arrange.searches.shapes import shaped
+from lcreport.core.curves import plain_name
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.runs import Key
 from lcreport.core.search import SearchCurve
@@ -20,16 +22,32 @@ from lcreport.readers.found import Origin
 from lcreport.readers.headings.meaning import is_learning_rate
 
 
+class Folding(NamedTuple):
+    broken_seeds: BrokenSeeds
+    declared: Collection[str] = ()  # the plain names of a project's models; runs that go by them stay apart
+
+
 def with_families_folded(
-    candidates: list[Candidate], stubs: Sequence[Member], settings: ModelSettings, *, one_model: bool
+    candidates: list[Candidate],
+    stubs: Sequence[Member],
+    settings: ModelSettings,
+    folding: Folding,
+    *,
+    one_model: bool,
 ) -> list[Candidate]:
     """Each family takes the place of its first run. `stubs` are runs that count only as trials."""
     members = {candidate: _member(candidate) for candidate in candidates if candidate.is_run}
     eligible = [member for member in (*members.values(), *stubs) if member.settings]
-    families = families_of(eligible, one_model=one_model)
+    titles = Counter(plain_name(candidate.title) for candidate in members)
+    named = {
+        member
+        for candidate, member in members.items()
+        if (title := plain_name(candidate.title)) in folding.declared and titles[title] == 1
+    }
+    families = [family for family in families_of(eligible, one_model=one_model) if named.isdisjoint(family)]
     taken = {member for family in families for member in family}
     kept = [candidate for candidate in candidates if members.get(candidate) not in taken]
-    folded = [candidate for family in families for candidate in _folded(family, settings)]
+    folded = [candidate for family in families for candidate in _folded(family, settings, folding)]
     return sorted([*kept, *folded], key=lambda candidate: candidate.origin.position) if folded else candidates
 
 
@@ -66,7 +84,7 @@ def stub(key: Key, curves: Sequence[IterationCurve], origin: Origin) -> Member:
     return Member(key, curves, origin, trail_of(origin))
 
 
-def _folded(family: Sequence[Member], settings: ModelSettings) -> list[Candidate]:
+def _folded(family: Sequence[Member], settings: ModelSettings, folding: Folding) -> list[Candidate]:
     first = family[0]
     trail = names.common_trail([member.home for member in family]) or first.trail[:1]
     origin = changed(
@@ -78,4 +96,7 @@ def _folded(family: Sequence[Member], settings: ModelSettings) -> list[Candidate
     )
     stated = {member.key.model for member in family}
     key = Key(model=stated.pop() if len(stated) == 1 else "", segment=first.key.segment)
-    return [Candidate(key, [curve], origin, trail) for curve in shaped(searches_of(family, settings))]
+    return [
+        Candidate(key, [curve], origin, trail)
+        for curve in shaped(searches_of(family, settings, folding.broken_seeds))
+    ]

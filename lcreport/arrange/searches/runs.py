@@ -1,13 +1,12 @@
 """Reduce a family of runs to trials: each run's state, and its best value in each metric."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.analysis.training.course import Track
-from lcreport.analysis.training.health import fault_of, faults_of_seeds
 from lcreport.arrange.orient import orient
 from lcreport.arrange.searches.families import Member
 from lcreport.arrange.searches.shapes import varied
@@ -21,21 +20,21 @@ from lcreport.readers.phrases import listed
 
 MOST_METRICS = 4  # beside those that are asked for
 NEARLY_ALL = 0.9  # of the longest run's steps
+_NO_SETTINGS = ModelSettings()
 
 
-def searches_of(members: Sequence[Member], settings: ModelSettings) -> list[SearchCurve]:
+# From all the metrics of one configuration, the seeds that broke. A run without seeds is the seed "".
+BrokenSeeds: TypeAlias = Callable[[Sequence[IterationCurve]], set[str]]
+
+
+def searches_of(
+    members: Sequence[Member], settings: ModelSettings, broken_seeds: BrokenSeeds
+) -> list[SearchCurve]:
     """A search for each metric that most runs validate, in order of their claim to lead."""
     metrics = _metrics(members, settings)
     directions = {key: _direction(curves, settings) for key, curves in metrics.items()}
-    runs = [
-        {
-            metric_key(curve.metric): _oriented(curve, directions.get(metric_key(curve.metric)))
-            for curve in wanted
-        }
-        for member in members
-        for wanted in [[c for c in reversed(member.curves) if c.is_loss or metric_key(c.metric) in metrics]]
-    ]
-    broken = [_broken_seeds(list(reversed(run.values()))) for run in runs]
+    runs = [_by_metric(member, directions) for member in members]
+    broken = [broken_seeds(list(run.values())) if run else set() for run in runs]
     lead = next(iter(metrics))
     states = _states(members, [run.get(lead) for run in runs], broken)
     searches = []
@@ -103,22 +102,18 @@ def _direction(curves: Sequence[IterationCurve], settings: ModelSettings) -> boo
     return sum(_oriented(curve, None).sign for curve in curves) > 0
 
 
+def _by_metric(member: Member, directions: Mapping[str, bool]) -> dict[str, IterationCurve]:
+    """A run's curves in the search's metrics, and its loss, in which broken training shows."""
+    curves: dict[str, IterationCurve] = {}
+    for curve in member.curves:
+        key = metric_key(curve.metric)
+        if key not in curves and (curve.is_loss or key in directions):
+            curves[key] = _oriented(curve, directions.get(key, curve.higher_is_better))
+    return curves
+
+
 def _oriented(curve: IterationCurve, higher: bool | None) -> IterationCurve:
-    return orient(
-        replace(curve, target=None, higher_is_better=curve.higher_is_better if higher is None else higher),
-        _PLAIN,
-    )
-
-
-_PLAIN = ModelSettings()
-
-
-def _broken_seeds(curves: Sequence[IterationCurve]) -> set[str]:
-    """By the rule that judges a run on its own. A run without seeds is the seed ""."""
-    tracks = [Track(curve) for curve in curves]
-    if any(curve.runs for curve in curves):
-        return set(faults_of_seeds(tracks))
-    return {""} if tracks and fault_of(tracks) else set()
+    return orient(replace(curve, target=None, higher_is_better=higher), _NO_SETTINGS)
 
 
 def _states(
@@ -131,7 +126,7 @@ def _states(
         else:
             states.append("complete" if lead and len(lead.values()) and lead.val else "unfinished")
     sound = {at: lead for at, lead in enumerate(leads) if lead and states[at] == "complete"}
-    short = {at: "unfinished" for at, lead in sound.items() if lead.is_unfinished}
+    short: dict[int, TrialState] = {at: "unfinished" for at, lead in sound.items() if lead.is_unfinished}
     unplanned = {
         at: lead.end or 0.0 for at, lead in sound.items() if lead.budget is None and not lead.stopped_early
     }
@@ -144,7 +139,7 @@ def _states(
     stops_early = patience > 1 and count > max(1, len(waits) / 2)
     for at, state in short.items():
         if not (stops_early and waits[at] >= patience):
-            states[at] = "unfinished" if state == "unfinished" else "pruned"
+            states[at] = state
     return states
 
 
@@ -154,7 +149,7 @@ def _length_is_set(members: Sequence[Member], ends: Sequence[float]) -> bool:
         return True
     for name in varied([member.settings for member in members]):
         values = [as_number(member.settings.get(name)) for member in members]
-        if None not in values and min(filter(None, values), default=0) > 0 and all(values) and min(ends) > 0:
+        if all(value and value > 0 for value in values) and min(ends) > 0:
             # Steps are in proportion to such a setting, or to its inverse.
             logs = np.log(np.array([values, ends], dtype=float))
             if min(np.ptp(logs[1] - logs[0]), np.ptp(logs[1] + logs[0])) < np.ptp(logs[1]) / 4:
@@ -173,16 +168,22 @@ def _trial(
     """A seed's score is its best validation value, beside training at that step."""
     train, val = [], []
     for run in curve.each_run if curve else ():
-        track = Track(curve, run)  # type: ignore[arg-type]
-        if track.val and (state == "broken" or run.seed not in lost):
-            val.append(track.val.best.y)
-            if track.train:
-                train.append(track.train.nearest(track.val.best.x).y)
+        held_out, trained = run.val and run.val.finite(), run.train and run.train.finite()
+        if curve and held_out and len(held_out.x) and (state == "broken" or run.seed not in lost):
+            best = int(np.argmax(curve.sign * held_out.y))
+            val.append(float(held_out.y[best]))
+            if trained and len(trained.x):
+                train.append(float(np.interp(held_out.x[best], trained.x, trained.y)))
     is_paired = len(train) == len(val)
     score = None
     if val:
-        trained = Stat.of(train) if is_paired else None
-        score = Point(x=float(number), folds=len(val), val=Stat.of(val), train=trained, paired=is_paired)
+        score = Point(
+            x=float(number),
+            folds=len(val),
+            val=Stat.of(val),
+            train=Stat.of(train) if is_paired else None,
+            paired=is_paired,
+        )
     return Trial(
         params=member.settings,
         state="unfinished" if state == "complete" and not score else state,

@@ -20,6 +20,7 @@ from lcreport.readers.phrases import listed
 LEAST_FOR_FOLLOWING = 6  # configurations; fewer often rise together by chance
 _SEED = re.compile(r"(?:.*[._])?(?:seed|random_state)", re.IGNORECASE)
 _OF_THE_DATA = re.compile(r"train|data|label|subset", re.IGNORECASE)
+_COUNTER = re.compile(r"(?:trial|run|job|task|config)?[._]?(?:index|idx|num|number|no)?", re.IGNORECASE)
 _ABSENT = object()
 _STATE_WORDS = {"broken": "broke", "pruned": "were pruned", "unfinished": "are unfinished"}
 
@@ -31,18 +32,27 @@ class SizeSetting(NamedTuple):
 
 
 def varied(configurations: Sequence[Params]) -> list[str]:
-    """The settings that take several values among the configurations that have them."""
+    """The settings that take several values, and those whose mere presence tells configurations apart."""
     values = defaultdict(set)
     for configuration in configurations:
         for name, value in configuration.items():
             values[name].add(value)
-    return [name for name, seen in values.items() if len(seen) > 1]
+    names = [name for name, seen in values.items() if len(seen) > 1]
+    for name in values:
+        is_partial = name not in names and not all(name in one for one in configurations)
+        if is_partial and _distinct(configurations, [*names, name]) > _distinct(configurations, names):
+            names.append(name)
+    return names
+
+
+def _distinct(configurations: Sequence[Params], names: Sequence[str]) -> int:
+    return len({tuple(one.get(name, _ABSENT) for name in names) for one in configurations})
 
 
 def size_setting(configurations: Sequence[Params]) -> SizeSetting | None:
     """The amount of data, parameters, tokens or compute, if it alone tells the configurations apart."""
     names = varied(configurations)
-    count = len({tuple(one.get(name) for name in names) for one in configurations})
+    count = _distinct(configurations, names)
     sizes = [size for name in names if (size := _as_size(name, [one.get(name) for one in configurations]))]
     for size in sorted(sizes, key=lambda size: (size.x_name != "parameters", heading(size.name).rank)):
         if len({one[size.name] for one in configurations}) < count:
@@ -61,11 +71,11 @@ def size_setting(configurations: Sequence[Params]) -> SizeSetting | None:
 def shaped(searches: Sequence[SearchCurve]) -> list[MeasuredCurve]:
     """The curves of one model's trials, one for each metric. All get the same shape."""
     configurations = [trial.params for trial in searches[0].trials]
-    size = size_setting(configurations)
+    size = size_setting([one for one in configurations if one])
     names = [size.name] if size else _free(configurations)
     searches = [_reduced(search, names) for search in searches]
     complete = searches[0].count("complete")
-    if len(names) != 1 or complete < 2 or any(not trial.params for trial in searches[0].trials):
+    if len(names) != 1 or complete < 2 or not all(trial.params for trial in searches[0].ranked):
         return list(searches)
     return [_size_curve(search, size) if size else _parameter_curve(search, names[0]) for search in searches]
 
@@ -99,19 +109,17 @@ def _moves_with(name: str, leader: str, configurations: Sequence[Params]) -> boo
 def _free(configurations: Sequence[Params]) -> list[str]:
     """The settings that were searched. Left out are seeds, labels of single runs, and what only follows another."""
     names = [name for name in varied(configurations) if not _SEED.fullmatch(name)]
-
-    def distinct(among: Sequence[str]) -> int:
-        return len({tuple(one.get(name, _ABSENT) for name in among) for one in configurations})
-
-    count = distinct(names)
+    count = _distinct(configurations, names)
     for name in reversed(names.copy()):
         others = [other for other in names if other != name]
-        if distinct(others) < count or count < LEAST_FOR_FOLLOWING:
+        if _distinct(configurations, others) < count or count < LEAST_FOR_FOLLOWING:
             continue
         values = [one.get(name) for one in configurations]
-        is_label = all(isinstance(value, str) for value in values) and distinct([name]) == count
-        is_count = sorted(map(str, values)) in (sorted(map(str, range(at, at + count))) for at in (0, 1))
-        if is_label or any(_moves_with(name, other, configurations) for other in others) or (is_count and not heading(name).role == "param" and re.search(r"trial|run|job|index|num$", name)):
+        is_label = (
+            all(isinstance(value, str) for value in values) and _distinct(configurations, [name]) == count
+        )
+        is_count = bool(_COUNTER.fullmatch(name)) and _distinct(configurations, [name]) == count
+        if is_label or is_count or any(_moves_with(name, other, configurations) for other in others):
             names = others
     return names
 
@@ -120,7 +128,11 @@ def _reduced(search: SearchCurve, names: Sequence[str]) -> SearchCurve:
     """One trial for each choice of these settings. What all trials share becomes the model's own."""
     configurations = [trial.params for trial in search.trials]
     changing = varied(configurations)
-    shared = {name: value for name, value in configurations[0].items() if name not in changing}
+    shared = {
+        name: value
+        for name, value in configurations[0].items()
+        if name not in changing and all(name in one for one in configurations)
+    }
     repeats: dict[object, list[Trial]] = defaultdict(list)
     for trial in search.trials:
         params = {name: trial.params[name] for name in names if name in trial.params}
@@ -175,6 +187,7 @@ def _parameter_curve(search: SearchCurve, name: str) -> ParameterCurve:
         trial.params[name]: trial.score
         for trial in search.trials
         if trial.score
+        and name in trial.params
         and (trial.state == "complete" or (trial.state == "broken" and sign * trial.value < top))
     }
     numbers = {value: number for value in scores if (number := as_number(value)) is not None}

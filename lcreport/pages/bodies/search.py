@@ -79,7 +79,7 @@ def _ranking(search: SearchReading, best: BestTrial, names: Sequence[str], digit
                 shortened(words.setting_text(trial.params[name]), 18) if name in trial.params else "–"
                 for name in shown
             ),
-            digits.stat(trial.score and trial.score.val),
+            digits.stat(trial.score.val if trial.score else None),
         )
         for rank, trial in enumerate(top, 1)
     ]

@@ -144,7 +144,7 @@ def searches_in(
             is_lost = states[row] == "complete" and (point is None or point.folds < least_folds)
             trials.append(Trial(params=params[row], state="broken" if is_lost else states[row], score=point))
         notes = (*scores.notes, *(note for note in curve.notes if note.code in _ABOUT_ALL_TRIALS))
-        yield SearchCurve(**fields_of(curve, BaseCurve) | {"notes": notes}, trials=tuple(trials))
+        yield SearchCurve(**fields_of(replace(curve, notes=notes), BaseCurve), trials=tuple(trials))
 
 
 def _forced_axes(request: Request) -> list[str]:
