@@ -106,6 +106,15 @@ class Plot:
                 self.scene.obstacles.append(part)
 
     def band(self, role: str, upper: Sequence[XY], lower: Sequence[XY]) -> None:
+        seen = [
+            position
+            for position, ((_, one), (_, other)) in enumerate(zip(upper, lower, strict=True))
+            if min(one, other) <= self.frame.bottom and max(one, other) >= self.frame.top
+        ]
+        if not seen:
+            return
+        first = max(0, seen[0] - 1)  # before it enters the frame, its outline would run along the edge
+        upper, lower = upper[first:], lower[first:]
         self.scene.obstacles += [upper, lower]
         outline = [*upper, *reversed(lower)]
         if not _lies_within(outline, self.frame):

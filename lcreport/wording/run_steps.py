@@ -1,6 +1,7 @@
 """A training run's next step in words: the reason first, then what to do."""
 
 from lcreport.analysis.training.course import MIN_POINTS
+from lcreport.analysis.training.outlook import has_overfitted
 from lcreport.base.english import plural
 from lcreport.core.model import Model
 from lcreport.core.results import Need, NextStep, Verdict
@@ -67,6 +68,12 @@ def _fix(curve: IterationReading) -> Step:
 
 
 def _while_running(curve: IterationReading, digits: Digits) -> Step:
+    if has_overfitted(curve) and curve.best:
+        best = step(curve, curve.best.x)
+        return Step(
+            f"It has overfitted since {best}",
+            f"Its best, at {best}, misses the target, and it has overfitted since. Try {_REGULARISERS[curve.learner]}.",
+        )
     budget = step(curve, curve.budget or 0.0)
     if curve.forecast is None:
         return Step(

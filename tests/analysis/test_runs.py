@@ -310,3 +310,16 @@ def test_a_metric_chosen_in_python_hides_no_broken_loss():
 
 def test_training_that_slowly_ends_worse_than_it_began_has_diverged(judge):
     assert judge({"loss": LOSS + 3 * np.maximum(0, T - 0.3) / 0.7}).lead_curve.verdict == "diverged"
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"), [(0.55, ("missed", "stop_run")), (None, (None, "stop_early"))]
+)
+def test_an_unfinished_run_that_has_overfitted_does_not_keep_running(target, expected):
+    curve = lcreport.iteration_curve(2 - 1.9 * T, 0.565 + (T - 0.5) ** 2, budget=200, target=target)
+    (model,) = lcreport.build(curve).models
+    assert (model.target_status, model.next_step) == expected
+
+
+def test_a_smooth_run_does_not_meet_its_target_by_a_hair():
+    assert lcreport.iteration_curve(None, LOSS, target=LOSS[-1] + 1e-4).target_status == "too_close"

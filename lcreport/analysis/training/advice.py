@@ -2,6 +2,7 @@
 
 from lcreport.analysis.advice import Advice, Weight, measure
 from lcreport.analysis.stats.noise import beyond
+from lcreport.analysis.training.outlook import has_overfitted
 from lcreport.analysis.training.reading import underfits
 from lcreport.analysis.training.trend import clears
 from lcreport.core.results import BROKEN_VERDICTS, Need, NextStep, Verdict
@@ -48,7 +49,7 @@ def longer_would_pay(curve: IterationReading) -> bool:
 def _while_running(curve: IterationReading) -> Advice:
     if curve.target_status == "missed":
         return Advice(NextStep.STOP_RUN, Weight.TRAINING)
-    if curve.verdict is Verdict.OVERFITTING and curve.firm and curve.target_status != "open":
+    if has_overfitted(curve):
         return _for_overfitting(curve)
     return Advice(NextStep.KEEP_RUNNING, Weight.TRAINING)
 

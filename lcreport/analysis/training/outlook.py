@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from lcreport.analysis.forecast import MIN_EVALUATIONS, run_outlook
 from lcreport.analysis.stats.noise import ROUNDING, beyond
+from lcreport.analysis.training.trend import clears
 from lcreport.base.english import plural
 from lcreport.base.errors import InputError
 from lcreport.core.readings import MAX_HORIZON
@@ -18,14 +19,21 @@ WAY_POINTS = 4  # at which an unfinished run is forecast, its budget included
 
 
 def with_outlook(reading: IterationReading, schedule: Series | None) -> IterationReading:
-    """An unfinished run misses its target only when the hopeful end of its forecast does."""
+    """An unfinished run misses its target only when the hopeful end of its forecast does, or it has overfitted."""
     forecast = _forecast(reading, schedule)
     status = reading.target_status
     if reading.is_unfinished and status in ("missed", "too_close"):
-        status = "missed" if forecast and _is_hopeless(reading, forecast.at[-1]) else "open"
+        is_lost = has_overfitted(reading) or (forecast and _is_hopeless(reading, forecast.at[-1]))
+        status = "missed" if is_lost and status == "missed" else "open"
     if forecast is None and status == reading.target_status:
         return reading
     return replace(reading, forecast=forecast, target_status=status)
+
+
+def has_overfitted(reading: IterationReading) -> bool:
+    """Firmly and by more than the tolerance, so that no further step is expected to beat its best."""
+    setback = reading.evidence.val_setback if reading.evidence else None
+    return reading.verdict is Verdict.OVERFITTING and reading.firm and clears(setback, reading.tolerance)
 
 
 def estimate_run(reading: IterationReading, at: float) -> Estimate:
@@ -48,7 +56,7 @@ def estimate_run(reading: IterationReading, at: float) -> Estimate:
 
 def _forecast(reading: IterationReading, schedule: Series | None) -> RunForecast | None:
     end, budget = reading.end, reading.budget
-    if end is None or reading.level is None or not reading.counts:
+    if end is None or reading.level is None or not reading.counts or has_overfitted(reading):
         return None
     if reading.is_unfinished and budget is not None:
         steps = np.linspace(end, budget, WAY_POINTS + 1)[1:].tolist()

@@ -25,6 +25,7 @@ from lcreport.core.settings import Rules
 from lcreport.core.training import Divergence, Fault, IterationCurve, IterationReading, SeedRun, Stall, Swings
 from lcreport.core.values import Series, Stat
 
+LEAST_NOISE = 0.25  # of the tolerance
 QUIET_END = 5  # values
 MOST_SHOWN = 1000  # values of a series that is not judged
 _VERDICTS = {Divergence: Verdict.DIVERGED, Stall: Verdict.NEVER_LEARNT, Swings: Verdict.UNSTABLE}
@@ -102,13 +103,19 @@ class _Run:
             return {}
         if curve.is_adversarial:
             return {"last": read.mark(-1)}
-        found: dict[str, Any] = {"best": read.best, "last": read.mark(-1), "level": _level(read, sigma)}
+        found: dict[str, Any] = {
+            "best": read.best,
+            "last": read.mark(-1),
+            "level": _level(read, sigma, curve.tolerance),
+        }
         if track.train and (curve.counts or curve.is_loss) and not logs_no_training_loss(track):
             found["train_level"] = _final_level(track.train, sigma)
         sound = [run for run in curve.runs if run.seed not in self.broken_seeds] or curve.runs
         courses = [Track(curve, run).read for run in sound]
         scores = tuple(
-            _level(course, sigma).value for course in courses if course and course.side == read.side
+            _level(course, sigma, curve.tolerance).value
+            for course in courses
+            if course and course.side == read.side
         )
         if len(scores) > 1:
             seeds = Stat.of(scores)
@@ -191,12 +198,15 @@ def _cycle_end(rates: Series | None, read: Course) -> float | None:
     return end
 
 
-def _level(course: Course, sigma: float) -> Measure:
+def _level(course: Course, sigma: float, tolerance: float) -> Measure:
     """The best validation value. Of training it is the smoothed end: the luckiest batch says nothing about a model."""
     if course.side == "train":
         return _final_level(course, sigma)
-    is_known = len(course) >= SMOOTHED_FROM
-    return Measure(course.best.y, sigma * scatter_near(course.values, course.best.x) if is_known else None)
+    if len(course) < SMOOTHED_FROM:
+        return Measure(course.best.y, None)
+    # A smooth curve hardly scatters, yet other rows or another seed would move it.
+    noise = max(sigma * scatter_near(course.values, course.best.x), LEAST_NOISE * tolerance)
+    return Measure(course.best.y, noise)
 
 
 def _final_level(course: Course, sigma: float) -> Measure:
