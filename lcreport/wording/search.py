@@ -100,7 +100,7 @@ def outlook(search: SearchReading, digits: Digits) -> str:
 
 
 def unranked(search: SearchReading) -> str:
-    states = {"broken": "broke", "pruned": "pruned", "unfinished": "unfinished"}
+    states = {"broken": "broke", "pruned": "cut short", "unfinished": "unfinished"}
     counts = {
         "broken": search.count("broken"),
         "pruned": search.count("pruned"),

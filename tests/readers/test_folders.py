@@ -192,7 +192,6 @@ NO_CURVES = {
     "report.json": {"format": 1, "models": []},
     "report.html": "<html>",
     "comparison.csv": "model,train_acc,val_acc\na,.9,.8\nb,.8,.7\n",
-    "trials.csv": "lr,batch_size,epochs,val_loss\n.1,8,10,.5\n.01,16,10,.4\n.1,16,5,.3\n",
     "folds.csv": "fold,train_loss,val_loss\n1,.2,.3\n2,.3,.4\n",
     "houses.csv": "size,rooms,price\n50,2,1.5\n80,3,2.5\n",
     "console.log": "Epoch 1: train loss 0.5\nEpoch 2: train loss 0.4\n",

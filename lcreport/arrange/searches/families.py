@@ -100,12 +100,12 @@ def _by_place(members: list[Member], one_model: bool) -> list[list[Member]]:
         by_home[member.home].append(member)
     groups = list(by_home.items())
     for depth in range(max(map(len, by_home)), 0, -1):
-        neighbours: dict[object, list[list[Member]]] = defaultdict(list)
+        neighbours: dict[tuple[tuple[str, ...], frozenset[str]], list[list[Member]]] = defaultdict(list)
         risen = [(home, group) for home, group in groups if len(home) < depth]
         for home, group in groups:
             if len(home) >= depth:
                 neighbours[home[:-1], frozenset(varied([member.settings for member in group]))].append(group)
-        for (above, _), parts in neighbours.items():  # type: ignore[misc]
+        for (above, _), parts in neighbours.items():
             together = [member for part in parts for member in part]
             are_distinct = _configurations(together) == sum(map(_configurations, parts))
             risen += [(above, group) for group in ([together] if are_distinct else parts)]

@@ -144,8 +144,10 @@ def _states(
 
 
 def _length_is_set(members: Sequence[Member], ends: Sequence[float]) -> bool:
-    """Whether a setting, such as the batch size or the amount of data, says how many steps a run takes."""
-    if len(set(ends)) == 1:
+    """Whether a setting such as the batch size, or else the clock, says how long a run is."""
+    # A scheduler stops runs at a few fixed steps. Runs that each end elsewhere were ended by a clock or a goal.
+    shared = Counter(ends)
+    if len(shared) == 1 or (shared[max(ends)] == 1 and len(shared) > len(ends) / 2):
         return True
     for name in varied([member.settings for member in members]):
         values = [as_number(member.settings.get(name)) for member in members]

@@ -22,7 +22,7 @@ _SEED = re.compile(r"(?:.*[._])?(?:seed|random_state)", re.IGNORECASE)
 _OF_THE_DATA = re.compile(r"train|data|label|subset", re.IGNORECASE)
 _COUNTER = re.compile(r"(?:trial|run|job|task|config)?[._]?(?:index|idx|num|number|no)?", re.IGNORECASE)
 _ABSENT = object()
-_STATE_WORDS = {"broken": "broke", "pruned": "were pruned", "unfinished": "are unfinished"}
+_STATE_WORDS = {"broken": "broke", "pruned": "were cut short", "unfinished": "are unfinished"}
 
 
 class SizeSetting(NamedTuple):
@@ -193,7 +193,7 @@ def _parameter_curve(search: SearchCurve, name: str) -> ParameterCurve:
     numbers = {value: number for value in scores if (number := as_number(value)) is not None}
     order = sorted(scores, key=lambda value: numbers.get(value, np.inf))
     points: list[Point[Any]] = [
-        replace(scores[value], x=numbers[value] if len(numbers) == len(scores) else str(value))  # type: ignore[arg-type]
+        replace(scores[value], x=numbers[value] if len(numbers) == len(scores) else str(value))
         for value in order
     ]
     return ParameterCurve(**_about(search, name), points=tuple(points), parameter=name)
