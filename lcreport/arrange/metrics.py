@@ -62,8 +62,7 @@ def pairs_of(run: Run, request: Request) -> list[Pair]:
     )
     for pair in rewards:  # nothing is held out from a rollout, and a target applies to its reward
         pair.train, pair.val = (pair.train, pair.val) if pair.val else (None, pair.train)
-    # A policy's loss may rise, or be 0, while it learns, so it is not a loss to judge training by.
-    loss = None if rewards else _loss(pairs)
+    loss = _lost_objective(pairs) if rewards else _loss(pairs)
     if loss:
         loss.is_loss = True
     pairs.sort(key=_preference)
@@ -141,6 +140,16 @@ def _loss(pairs: list[Pair]) -> Pair | None:
     if loss not in pairs:  # it was put together, and takes the place of a total that has only one side
         pairs[:] = [loss, *(pair for pair in pairs if not same_metric(pair.metric, loss.metric))]
     return loss
+
+
+def _lost_objective(pairs: list[Pair]) -> Pair | None:
+    """A policy's loss may rise, or be 0, while it learns. It speaks of training only by ending in NaN."""
+    for pair in pairs:
+        if pair.train and (losses.is_total(pair.metric) or losses.is_part(pair.metric)):
+            y = pair.train.values.y
+            if np.isnan(y[-1]) and not np.isnan(y).all():
+                return pair
+    return None
 
 
 def _is_objective(pair: Pair) -> bool:

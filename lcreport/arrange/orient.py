@@ -185,6 +185,7 @@ def _on_scale(target: float, metric: Metric, values: Floats, higher: bool, *, ma
     """A target of 90 for scores up to 1, or of 0.9 for percentages: take the reading that is nearer in ratio.
 
     Ask where one reading would be met and the other missed, unless the nearer is plainly the one meant.
+    An accuracy of 0.87 is a fraction unless something says otherwise, but 2.5% never meets a target of 0.9 unasked.
     """
     best = float(values.max() if higher else values.min())
     if not 0 < target <= 100 or best > 100 or (target > 1) == (best > 1):
@@ -195,7 +196,14 @@ def _on_scale(target: float, metric: Metric, values: Floats, higher: bool, *, ma
     nearer = min(target, other, key=lambda reading: abs(math.log(reading / best)))
     if not min(target, other) <= best <= max(target, other):
         return nearer
-    if 1 / _NEAR <= nearer / best <= _NEAR and not (may_be_percent and best <= 1):
+    is_near = 1 / _NEAR <= nearer / best <= _NEAR
+    if not higher:
+        is_plain = is_near
+    elif best > 1:
+        is_plain = nearer == other and is_near
+    else:
+        is_plain = nearer == other and not may_be_percent
+    if is_plain:
         return nearer
     if best > 1:
         raise Question(

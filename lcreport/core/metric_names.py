@@ -45,6 +45,7 @@ SHARES = {
     "Pose mAP50-95": "map5095p",
     "NDCG": "normalizeddcg",
     "MRR": "meanreciprocalrank reciprocalrank",
+    "Expected reciprocal rank": "",
     "Hit rate": "hitratio hits",
     "PFound": "",
     "Pass rate": "pass passat",

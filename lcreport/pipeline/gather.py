@@ -1,7 +1,8 @@
 """Collect each model's curves from files, a project, saved reports and memory."""
 
 from collections.abc import Iterable, Sequence
-from itertools import count, groupby
+from dataclasses import replace as changed
+from itertools import chain, count, groupby
 from pathlib import Path
 from typing import TypeAlias
 
@@ -19,6 +20,7 @@ from lcreport.core.settings import Rules, Settings
 from lcreport.pipeline.project import DeclaredModel, Project
 from lcreport.pipeline.reading import curves_in
 from lcreport.readers import SourceFile
+from lcreport.readers.files.names import printable, trail
 from lcreport.store import saved
 from lcreport.store.saved import SavedReport
 
@@ -89,15 +91,38 @@ class Gathered:
         entry.curves += fresh
 
     def record(self, found: InputContents) -> InputContents:
+        """Note the files that were read. The curves that come back cite them by names of their own."""
+        renamed = {}
         for file in found.sources:
-            self.sources[file.name] = Source(file.name, file.sha256)
-            self.files[file.name] = file
+            name = renamed[file.name] = self.add_source(Source(file.name, file.sha256), file.path)
+            self.files[name] = changed(file, name=name)
         self.skipped += found.skipped
         if found.curves:
             self.columns |= {
                 name: seen or self.columns.get(name, False) for name, seen in found.columns.items()
             }
-        return found
+        return changed(found, curves=_citing(found.curves, renamed))
+
+    def add_source(self, source: Source, path: Path | None = None) -> str:
+        """Returns its name. Where another file has that, folders are put before it, or else a number after it."""
+        parts = trail(path) if path else ()
+        longer = ("/".join(parts[-depth:]) for depth in range(source.name.count("/") + 2, len(parts) + 1))
+        numbered = (f"{source.name} ({number})" for number in count(2))
+        for name in chain([source.name], map(printable, longer), numbered):
+            held, file = self.sources.get(name), self.files.get(name)
+            is_same_file = file.path == path if file and path else held and held.sha256 == source.sha256
+            if held is None or is_same_file:
+                break
+        self.sources[name] = replace(source, name=name)
+        return name
+
+
+def _citing(curves: Iterable[MeasuredCurve], renamed: dict[str, str]) -> list[MeasuredCurve]:
+    if all(old == new for old, new in renamed.items()):
+        return list(curves)
+    return [
+        replace(curve, sources=tuple(renamed.get(name, name) for name in curve.sources)) for curve in curves
+    ]
 
 
 def _clash(held: MeasuredCurve, curve: MeasuredCurve) -> bool:
@@ -106,8 +131,9 @@ def _clash(held: MeasuredCurve, curve: MeasuredCurve) -> bool:
 
 def gather(inputs: Sequence[Input], project: Project | None, given: Settings) -> Gathered:
     gathered = Gathered()
-    if project:
-        _ProjectReader(project, given, gathered).read()
+    reader = _ProjectReader(project, given, gathered) if project else None
+    if reader:
+        reader.read()
     reports = [item for item in inputs if isinstance(item, Path) and saved.is_saved_report(item)]
     paths = [item for item in inputs if isinstance(item, Path) and item not in reports]
     settings = given.over(project.settings) if project else given
@@ -121,12 +147,15 @@ def gather(inputs: Sequence[Input], project: Project | None, given: Settings) ->
                 _add_report(gathered, saved.load(item))
             except InputError as error:
                 gathered.add([], [Absent(item.stem, "error", str(error))])
+    if reader:
+        reader.report_unused()
     if unseen := [name for name, seen in gathered.columns.items() if not seen]:
         raise SettingsError(f"No input has the column '{unseen[0]}' that --column names. Check its spelling.")
     return gathered
 
 
 def _add_report(gathered: Gathered, report: StoredReport) -> None:
+    renamed = {source.name: gathered.add_source(source) for source in report.sources}
     for model in report.models:
         name = model.name
         if plain_name(name) in gathered.entries:
@@ -134,10 +163,9 @@ def _add_report(gathered: Gathered, report: StoredReport) -> None:
         entry = gathered.entry(name)
         entry.profile = replace(Profile(**fields_of(model, Profile)), name=name)
         entry.settings = _as_settings(model.rules)
-        entry.curves += map(as_measured, model.curves)
+        entry.curves += _citing(map(as_measured, model.curves), renamed)
         entry.problems += model.problems
         entry.missing += model.missing
-    gathered.sources |= {source.name: source for source in report.sources}
 
 
 def _as_settings(rules: Rules) -> Settings:
@@ -152,6 +180,7 @@ class _ProjectReader:
         self.gathered = gathered
         self.declared = {plain_name(model.profile.name) for model in project.models}
         self.cache: dict[str, InputContents] = {}  # many models may share one file
+        self.matched: list[tuple[Entry, InputContents]] = []
 
     def read(self) -> None:
         for model in self.project.models:
@@ -159,6 +188,7 @@ class _ProjectReader:
             entry.profile, entry.settings = model.profile, model.settings
             found = self._find(model.sources, model.settings, entry.missing, one_model=True)
             self._claim(model, found, entry)
+            self.matched.append((entry, found))
         claimed = set(self.gathered.files)
         for pattern in self.project.sources:
             missing: list[str] = []
@@ -167,6 +197,21 @@ class _ProjectReader:
                 [curve for curve in found.curves if not self._is_taken(curve, claimed)],
                 [*found.absent, *(Absent(Path(pattern).name, "pending", text) for text in missing)],
             )
+
+    def report_unused(self) -> None:
+        """A file that a model's sources match and that no model takes may be its newest, so none is passed over."""
+        entries = self.gathered.entries.values()
+        used = {source for entry in entries for curve in entry.curves for source in curve.sources}
+        for entry, found in self.matched:
+            unused = next(
+                (curve for curve in found.curves if curve.sources and used.isdisjoint(curve.sources)), None
+            )
+            if unused and entry.curves and not entry.problems:
+                entry.problems.append(
+                    f"{entry.profile.name}: its sources also match {unused.sources[0]}, which holds "
+                    f"'{unused.name}' and is used by no model. Narrow its sources to the files that are meant, "
+                    f"or add a model called '{unused.name}'."
+                )
 
     def _is_taken(self, curve: MeasuredCurve, claimed: set[str]) -> bool:
         """A curve that a declared model has under its own name does not appear a second time."""

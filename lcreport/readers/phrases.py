@@ -24,6 +24,3 @@ def listed(items: Iterable[object], most: int = 4) -> str:
 def joined_name(*parts: str) -> str:
     """A model's name from those of its parts that are not empty: 'Forest, fold 2'."""
     return ", ".join(filter(None, parts))
-
-
-without_paths = public_text

@@ -14,6 +14,7 @@ from lcreport.core.settings import ModelSettings
 from lcreport.readers import formats
 from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.request import Request
+from lcreport.readers.runs.configuration import hyperparameters
 
 RUN = "mlruns/1/" + "a" * 32
 EVENTS = "events.out.tfevents.1"
@@ -229,7 +230,7 @@ def test_a_runs_record_is_read_as_yaml(parsed):
     }
     facts = parsed(files).facts
     assert facts.name == "Forêt: a name so long that  it is folded"
-    assert facts.hyperparameters == {"monitor": "val_f1", "optimizer/lr": 0.001}
+    assert hyperparameters(facts.hyperparameters) == {"monitor": "val_f1", "optimizer.lr": 0.001}
     assert (facts.checkpoint_metric, facts.learner) == ("val_f1", "network")
 
 
@@ -314,7 +315,7 @@ def test_the_database_holds_the_same_record(parsed):
         """)
     )
     assert [(tag.label, tag.track.y.tolist()) for tag in log.tags] == [("valid-rmse", [2, 3])]
-    assert (log.facts.hyperparameters, log.facts.learner) == ({"num_boost_round": 9}, "trees")
+    assert (log.facts.hyperparameters, log.facts.learner) == ({"num_boost_round": "9"}, "trees")
     assert (log.facts.checkpoint, log.facts.stopped_early) == (0, True)
 
 
@@ -359,7 +360,10 @@ def test_every_version_of_dvclive(search, parsed, store, header):
     }
     files["net/dvclive/params.yaml"] = "optimizer:\n  lr: 1e-3\n  nesterov: true\n"
     assert sides(search(files)) == ([2, 1], [3, 2])
-    assert parsed(files).facts.hyperparameters == {"optimizer/lr": 0.001, "optimizer/nesterov": True}
+    assert hyperparameters(parsed(files).facts.hyperparameters) == {
+        "optimizer.lr": 0.001,
+        "optimizer.nesterov": True,
+    }
 
 
 def test_catboost_states_its_plan_and_its_metric(parsed):
@@ -373,3 +377,21 @@ def test_catboost_states_its_plan_and_its_metric(parsed):
     rounds = [{"iteration": 0, "learn": [1], "test": [0.5, 1]}]
     facts = parsed({"catboost_training.json": {"meta": meta, "iterations": rounds}}).facts
     assert (facts.budget, facts.checkpoint_metric, facts.learner) == (99, "test/AUC:type=Ranking", "trees")
+
+
+@pytest.mark.parametrize("extra", [{}, {"per_class": [1, 2]}, {"note": "},"}])
+def test_a_long_trainer_state_is_read_in_batches_like_a_short_one(parsed, monkeypatch, extra):
+    summary = {"step": 20, "train_runtime": 5, "train_loss": 1.5}
+    history = [*(record | extra for record in HISTORY), summary, {"step": 20, "eval_loss": 1.5}]
+    state = {
+        "best_metric": 0.6,
+        "best_global_step": 10,
+        "log_history": history,
+        "max_steps": 50,
+        "global_step": 20,
+    }
+    whole = parsed({"trainer_state.json": state})
+    monkeypatch.setattr("lcreport.readers.formats.json_text.LONG", 10)
+    batched = parsed({"trainer_state.json": state})
+    assert (batched.columns, batched.facts, batched.notes) == (whole.columns, whole.facts, whole.notes)
+    assert (batched.facts.checkpoint_metric, batched.columns["loss"]) == ("eval_f1", [2, None, 1, None])

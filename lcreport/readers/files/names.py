@@ -58,11 +58,11 @@ def trail(path: Path, searched_depth: int | None = None) -> tuple[str, ...]:
     parts = path.parts
     head = parts if searched_depth is None else parts[: searched_depth + 1]
     home = os.path.expanduser("~")  # noqa: PTH111 (Path.home raises for a user without one)
-    return tuple(map(without_host, parts[_below_user(head, home, _login()) :]))
+    return tuple(map(without_host, parts[_below_user(head, home, _login(), _own_scratch(head)) :]))
 
 
 @lru_cache(maxsize=256)
-def _below_user(parts: tuple[str, ...], home: str, login: str) -> int:
+def _below_user(parts: tuple[str, ...], home: str, login: str, own_scratch: int | None) -> int:
     """The position after the last part that is a user's own folder."""
     own = Path(home).parts
     if len(own) > 1 and parts[: len(own)] == own:
@@ -73,11 +73,21 @@ def _below_user(parts: tuple[str, ...], home: str, login: str) -> int:
         is_owner = (
             holds_users
             and start == 1
+            and position - 1 != own_scratch
             and not (_USERS.fullmatch(part) or is_generic(part) or _EXTENSION.search(part))
         )
         if is_owner or part == login:
             start = position + 1
     return start
+
+
+def _own_scratch(parts: tuple[str, ...]) -> int | None:
+    """The position of a folder called scratch inside the working folder, which is a project's and no cluster's."""
+    if "scratch" not in parts:
+        return None
+    working, position = Path.cwd().parts, parts.index("scratch")
+    is_inside = 1 < len(working) <= position and parts[: len(working)] == working
+    return position if is_inside and not _USERS.fullmatch(parts[position - 1]) else None
 
 
 def _login() -> str:

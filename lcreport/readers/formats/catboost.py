@@ -7,11 +7,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport.core.curves import Note
-from lcreport.readers.formats.per_tag import catboost_metric
 from lcreport.readers.found import Unreadable
 from lcreport.readers.headings.meaning import heading
 from lcreport.readers.runs.logs import Log, Tag
 from lcreport.readers.runs.steps import Track
+from lcreport.readers.tables.facts import catboost_metric
 from lcreport.readers.tables.records import table_of
 from lcreport.readers.tables.table import StatedFacts
 

@@ -1,7 +1,9 @@
 """Hugging Face's trainer_state.json, and its log_history saved on its own."""
 
 import re
+from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 from lcreport.core.curves import Note, Setting
@@ -24,18 +26,22 @@ def matches(data: Any) -> bool:
 
 def table_in(data: Any) -> Table:
     state = data if isinstance(data, dict) else {"log_history": data}
-    records, best_step = state["log_history"], _best_step(state)
-    kept, was_late = _during_training(records, best_step)
-    facts = StatedFacts(
+    return table_of_state(state, [state["log_history"]])
+
+
+def table_of_state(state: Record, batches: Iterable[list[Record]]) -> Table:
+    """The state's log_history comes in batches, so that a long one is never all in memory."""
+    history = _History(_best_step(state), state.get("best_metric"))
+    table = table_of(map(history.during_training, batches))
+    table.facts = StatedFacts(
         hyperparameters=_hyperparameters(state),
         budget=_count(state.get("max_steps")),
-        checkpoint_metric=_best_metric(kept, state.get("best_metric"), best_step),
-        checkpoint=best_step,
-        stopped_early=_stopped_early(state),
+        checkpoint_metric=history.best_metric,
+        checkpoint=history.best_step,
+        stopped_early=_stopped_early(state, history.closed_at),
         learner="network",
     )
-    table = table_of([kept], facts)
-    if was_late:
+    if history.has_late_evaluation:
         table.notes += (_LATE,)
     return table
 
@@ -51,25 +57,48 @@ def _is_summary(record: Record) -> bool:
     return "train_runtime" in record and "train_loss" in record and "loss" not in record and "step" in record
 
 
-def _during_training(records: list[Record], best_step: float | None) -> tuple[list[Record], bool]:
-    """The records of the curve, and whether an evaluation after training is left out.
+@dataclass
+class _History:
+    """What the records say beside their values, gathered as they pass."""
 
-    evaluate() after training scores the best checkpoint if that was loaded, yet logs it at the last step.
-    """
-    kept: list[Record] = []
-    ended_at, was_late = None, False
-    for record in records:
-        if _is_summary(record):
-            ended_at = record["step"]
-            continue
-        if ended_at is not None and record.get("step") == ended_at:
-            scores = {key for key in record if key.startswith("eval_")}
-            is_repeat = any(other.get("step") == ended_at and scores & other.keys() for other in kept[-50:])
-            if is_repeat or (scores and best_step not in (None, ended_at)):
-                was_late = True
-                continue
-        kept.append(record)
-    return kept, was_late
+    best_step: float | None
+    best_value: Any
+    best_metric: str = ""
+    closed_at: list[Any] = field(default_factory=list)  # the steps of the closing summaries
+    has_late_evaluation: bool = False
+    recent: deque[Record] = field(default_factory=lambda: deque(maxlen=50))
+
+    def during_training(self, records: list[Record]) -> list[Record]:
+        kept = []
+        for record in records:
+            if _is_summary(record):
+                self.closed_at.append(record["step"])
+            elif self.closed_at and self._is_late(record):
+                self.has_late_evaluation = True
+            else:
+                kept.append(record)
+                self.recent.append(record)
+        if type(self.best_value) in (int, float):
+            self._name_best_metric(kept)
+        return kept
+
+    def _is_late(self, record: Record) -> bool:
+        """evaluate() after training scores the best checkpoint if that was loaded, yet logs it at the last step."""
+        end = self.closed_at[-1]
+        if record.get("step") != end:
+            return False
+        scores = {key for key in record if key.startswith("eval_")}
+        is_repeat = any(other.get("step") == end and scores & other.keys() for other in self.recent)
+        return is_repeat or bool(scores and self.best_step not in (None, end))
+
+    def _name_best_metric(self, records: list[Record]) -> None:
+        """The state holds the best value and not its name, so the name is that of the evaluation with this value."""
+        for record in records:
+            if self.best_value in record.values() and (
+                not self.best_metric or record.get("step") == self.best_step
+            ):
+                names = (key for key in record if key.startswith("eval_") and record[key] == self.best_value)
+                self.best_metric = next(names, self.best_metric)
 
 
 def _count(value: Any) -> float | None:
@@ -82,18 +111,6 @@ def _best_step(state: Record) -> float | None:
     return _count(state.get("best_global_step")) or (float(folder[1]) if folder else None)
 
 
-def _best_metric(records: list[Record], value: Any, step: float | None) -> str:
-    """The state holds the best value and not its name, so the name is that of the evaluation with this value."""
-    if type(value) not in (int, float):
-        return ""
-
-    def names(among: Iterable[Record]) -> list[str]:
-        return [key for record in among for key in record if key.startswith("eval_") and record[key] == value]
-
-    found = names(record for record in records if record.get("step") == step) or names(records)
-    return found[0] if found else ""
-
-
 def _early_stopping(state: Record, part: str, name: str) -> Any:
     value: Any = state
     for key in ("stateful_callbacks", "EarlyStoppingCallback", part, name):
@@ -101,18 +118,17 @@ def _early_stopping(state: Record, part: str, name: str) -> Any:
     return value
 
 
-def _stopped_early(state: Record) -> bool:
+def _stopped_early(state: Record, closed_at: list[Any]) -> bool:
     """The callback's patience ran out, or training closed before its last planned step."""
     patience = _count(_early_stopping(state, "args", "early_stopping_patience"))
     waited = _count(_early_stopping(state, "attributes", "early_stopping_patience_counter"))
     if patience and waited and waited >= patience:
         return True
     reached, planned = _count(state.get("global_step")), _count(state.get("max_steps"))
-    has_closed = any(record.get("step") == reached for record in filter(_is_summary, state["log_history"]))
     # Counted by epochs, a run may end a few steps short of max_steps without having been stopped.
     epoch, epochs = state.get("epoch"), _count(state.get("num_train_epochs"))
     in_last_epoch = epochs is not None and type(epoch) in (int, float) and epoch > epochs - 0.5  # type: ignore[operator]
-    return bool(reached and planned and reached < planned and has_closed and not in_last_epoch)
+    return bool(reached and planned and reached < planned and reached in closed_at and not in_last_epoch)
 
 
 def _hyperparameters(state: Record) -> dict[str, Setting]:

@@ -42,6 +42,8 @@ def parse(source: OpenFile) -> Iterator[Table | Log | MeasuredCurve | Absent]:
     try:
         if _is_lines(text, source.suffix):
             items, is_cut = _in_lines(text, source.request)
+        elif len(text) > LONG and (table := _long_trainer_state(text)):
+            items, is_cut = [table], False
         else:
             data, is_cut = _document(text)
             items = list(items_in(data, source.request))
@@ -106,6 +108,30 @@ def _document(text: str) -> tuple[Any, bool]:
     if not bad.ends_early or not has_steps:
         raise bad
     return jiter.from_json(text[: text.rfind("}") + 1].encode(), partial_mode=True), True
+
+
+def _long_trainer_state(text: str) -> Table | None:
+    """Hugging Face's state, a batch of records at a time. None unless it is whole and its records are flat."""
+    opening = re.search(r'"log_history"\s*:\s*\[', text[:HEAD_BYTES])
+    end = text.find("]", opening.end()) if opening else -1
+    if not opening or end < 0:
+        return None
+
+    def history(start: int) -> Iterator[list[Record]]:
+        while start < end:
+            stop = text.find("},", start + LONG, end) + 1 or end
+            records = jiter.from_json(f"[{text[start:stop]}]".encode())
+            if not huggingface.matches({"log_history": records}):
+                raise ValueError
+            yield records
+            start = stop + 1
+
+    try:
+        state = jiter.from_json((text[: opening.end()] + text[end:]).encode())
+        is_state = isinstance(state, dict) and state.get("log_history") == []
+        return huggingface.table_of_state(state, history(opening.end())) if is_state else None
+    except ValueError:
+        return None
 
 
 def _is_lines(text: str, suffix: str) -> bool:

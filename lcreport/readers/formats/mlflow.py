@@ -10,7 +10,7 @@ import numpy as np
 
 from lcreport.core.values import Floats
 from lcreport.readers.files.opened import CUT_SHORT, OpenFile
-from lcreport.readers.files.sidecars import read_yaml, small_text
+from lcreport.readers.files.sidecars import read_settings, small_text
 from lcreport.readers.formats.mlflow_runs import STOPPING, Dataset, RunRecord, log_of
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.runs.logs import Log
@@ -85,7 +85,7 @@ def _last_change(run: Path) -> tuple[int, ...]:
 @lru_cache(maxsize=4)  # each of a run's metrics asks for it
 def _record(run: Path, last_change: tuple[int, ...]) -> RunRecord | None:
     """None for a deleted run."""
-    meta = read_yaml(run / "meta.yaml")
+    meta = read_settings(run / "meta.yaml", as_text=True)
     if meta.get("lifecycle_stage") == "deleted":
         return None
     params = (path for path in sorted((run / "params").rglob("*")) if path.is_file())
@@ -106,8 +106,8 @@ def _record(run: Path, last_change: tuple[int, ...]) -> RunRecord | None:
 
 def _contexts(run: Path) -> Iterator[tuple[Dataset, str]]:
     for path in sorted(run.glob("inputs/*/meta.yaml")):
-        link = read_yaml(path)
+        link = read_settings(path, as_text=True)
         identity, tags = str(link.get("source_id")), link.get("tags")
         if identity.isalnum() and isinstance(tags, dict) and "mlflow.data.context" in tags:
-            about = read_yaml(run.parent / "datasets" / identity / "meta.yaml")
+            about = read_settings(run.parent / "datasets" / identity / "meta.yaml", as_text=True)
             yield Dataset(str(about.get("name")), str(about.get("digest"))), str(tags["mlflow.data.context"])

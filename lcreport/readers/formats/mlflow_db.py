@@ -11,6 +11,7 @@ import numpy as np
 from lcreport.core.curves import Absent
 from lcreport.core.values import Floats
 from lcreport.readers.files.opened import OpenFile
+from lcreport.readers.formats.databases import connect
 from lcreport.readers.formats.mlflow_runs import STOPPING, Dataset, RunRecord, log_of
 from lcreport.readers.found import Damaged, NoCurve, Unreadable
 from lcreport.readers.headings.meaning import FORCED, heading
@@ -41,11 +42,8 @@ _CONTEXTS = """
 def parse(source: OpenFile) -> Iterator[Log | Absent]:
     if source.path is None:
         raise Unreadable("a database cannot be piped. Give its path.")
-    # Read-only still makes side files for a write-ahead log; immutable does not, but would miss one.
-    pending = source.path.with_name(source.path.name + "-wal").exists()
-    address = f"{source.path.as_uri()}?mode=ro{'' if pending else '&immutable=1'}"
     try:
-        with closing(sqlite3.connect(address, uri=True)) as database:
+        with closing(connect(source.path)) as database:
             yield from _runs(database, source)
     except (sqlite3.Error, UnicodeDecodeError) as error:
         fault = Unreadable if "mlflow" in source.name.lower() else Damaged
@@ -72,7 +70,7 @@ def _runs(database: sqlite3.Connection, source: OpenFile) -> Iterator[Log | Abse
                 f"--column 'val={key} (second)'."
             )
             yield Absent(log.facts.name, "error", message)
-        elif any(len(tag.track) > 1 for tag in log.tags):
+        elif log.tags:
             yield log
 
 

@@ -15,7 +15,6 @@ from lcreport.readers.request import Request
 from lcreport.readers.runs.logs import Log, Tag
 from lcreport.readers.runs.steps import Track
 from lcreport.readers.tables import cells
-from lcreport.readers.tables.facts import settings_of
 from lcreport.readers.tables.table import StatedFacts
 
 # Autologging keeps these among the metrics, though they are steps and not series.
@@ -81,7 +80,7 @@ def _facts(run: RunRecord) -> StatedFacts:
     stopped_early = bool(run.stopping.get("stopped_epoch") or (planned and stopped and stopped + 1 < planned))
     return StatedFacts(
         name=run.name or run.identity[:8],
-        hyperparameters=settings_of(run.params),
+        hyperparameters=dict(run.params),
         checkpoint_metric=run.params.get("metric_for_best_model", run.params.get("monitor", "")).replace(
             "None", ""
         ),

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lcreport.readers.files.names import is_generic
 from lcreport.readers.files.opened import OpenFile
-from lcreport.readers.files.sidecars import read_yaml
+from lcreport.readers.files.sidecars import read_settings
 from lcreport.readers.headings.meaning import heading, key_of, split_of
-from lcreport.readers.tables.facts import settings_of
+from lcreport.readers.tables.facts import catboost_metric
 from lcreport.readers.tables.table import StatedFacts, Table
 
 
@@ -38,11 +38,6 @@ def _run_and_tag(stem: str) -> tuple[str, str]:
         (i for i, word in enumerate(words) if heading(word).role in ("measure", "aside")), len(words)
     )
     return "_".join(words[:start]), "_".join(words[start:])
-
-
-def catboost_metric(name: str) -> str:
-    """Without options such as AUC:type=Mu, but with the class of Precision:class=1."""
-    return re.sub(r":(?!class=)[^:]*", "", name)
 
 
 def catboost_errors(table: Table, source: OpenFile) -> list[Table]:
@@ -78,7 +73,7 @@ def dvclive(table: Table, source: OpenFile) -> list[Table]:
     tag = source.path.relative_to(store or above[0]).with_suffix("").as_posix()
     run = store.parent if store else above[0]
     live = run.parent if run.name == "plots" else run
-    facts = StatedFacts(hyperparameters=settings_of(read_yaml(live / "params.yaml")))
+    facts = StatedFacts(hyperparameters=read_settings(live / "params.yaml"))
     columns = {tag: table.columns[values[0]], "step": table.columns["step"]}
     return [replace(table, columns=columns, facts=facts, run=run)]
 

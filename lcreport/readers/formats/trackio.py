@@ -4,11 +4,11 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.formats import tracked
+from lcreport.readers.formats.databases import connect
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.tables.table import Table
 
@@ -17,7 +17,7 @@ def matches(source: OpenFile) -> bool:
     if source.path is None:
         return False
     try:
-        with closing(_connect(source.path)) as database:
+        with closing(connect(source.path)) as database:
             return {"run_name", "step", "metrics"} <= _columns(database, "metrics")
     except (sqlite3.Error, UnicodeDecodeError):
         return False
@@ -26,7 +26,7 @@ def matches(source: OpenFile) -> bool:
 def parse(source: OpenFile) -> Iterator[Table]:
     assert source.path is not None
     try:
-        with closing(_connect(source.path)) as database:
+        with closing(connect(source.path)) as database:
             yield from _runs(database, source)
     except Unreadable:
         raise
@@ -34,12 +34,6 @@ def parse(source: OpenFile) -> Iterator[Table]:
         raise Unreadable(
             "this Trackio database is damaged. Copy it again, with its -wal file if it has one."
         ) from None
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    # An immutable database gets no side files, but one with a write-ahead log must be read with it.
-    has_log = Path(f"{path}-wal").exists()
-    return sqlite3.connect(path.as_uri() + ("?mode=ro" if has_log else "?mode=ro&immutable=1"), uri=True)
 
 
 def _columns(database: sqlite3.Connection, table: str) -> set[str]:

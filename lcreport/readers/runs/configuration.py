@@ -1,23 +1,20 @@
 """A run's hyperparameters: from its tracker's record, and from a configuration file beside its log."""
 
-import json
 import os
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from lcreport.core.curves import Note, Setting
 from lcreport.core.privacy import public_settings
-from lcreport.readers.files import names
-from lcreport.readers.files.opened import decode
-from lcreport.readers.found import Origin
+from lcreport.core.search import as_setting
+from lcreport.readers.files import names, sidecars
+from lcreport.readers.found import Origin, Unreadable
 
 MOST_SETTINGS = 500
-_MOST_BYTES = 2**20
 _DEEPEST = 5
 _WIDEST = 50  # a mapping inside a setting with more keys than this is a table of labels or classes
 _SUFFIXES = (".json", ".yaml", ".yml", ".toml")
@@ -40,7 +37,6 @@ _NAMING = re.compile(
 _PLACE = re.compile(
     r"(?:^|[._-])(?:\w*dir|directory|folder|root|(?<!name_or_)path|file(?:name)?|out(?:put)?)$", re.IGNORECASE
 )
-_NUMBER = re.compile(r"[-+]?(?:\d{1,18}\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?")
 _CONSTANTS: dict[str, Setting] = {"true": True, "false": False, "none": None, "null": None}
 
 
@@ -83,9 +79,7 @@ def _typed(value: Any) -> Any:
     """Trackers and tables hold numbers as text, and YAML reads 1e-3 as text."""
     if not isinstance(value, str):
         return list(value) if isinstance(value, tuple) else value
-    if _NUMBER.fullmatch(value):
-        return int(value) if value.lstrip("+-").isdigit() else float(value)
-    return _CONSTANTS.get(value.lower(), value)
+    return _CONSTANTS.get(value.lower(), as_setting(value))
 
 
 class Configurations:
@@ -154,37 +148,6 @@ class Configurations:
 
 def _load(path: Path) -> Mapping[str, Any] | None:
     try:
-        if not path.is_file() or path.stat().st_size > _MOST_BYTES:
-            return None
-        text = decode(path.read_bytes())
-        if path.suffix == ".json":
-            content = json.loads(text)
-        elif path.suffix == ".toml":
-            content = tomllib.loads(text)
-        else:
-            content = _yaml(text)
-    except (OSError, ValueError, RecursionError):
+        return sidecars.read_settings(path) if sidecars.is_small(path) else None
+    except (OSError, Unreadable):
         return None
-    return content if isinstance(content, dict) else {}
-
-
-def _yaml(text: str) -> Any:
-    import yaml
-
-    # The C parser is ten times as fast, but overflows its stack on deep nesting, which takes a long file.
-    try:
-        return yaml.load(text, _loader(fast=len(text) < 2**13))
-    except (yaml.YAMLError, TypeError, AttributeError, KeyError) as error:
-        raise ValueError from error
-
-
-@cache
-def _loader(*, fast: bool) -> Any:
-    """A safe loader that passes over Python objects, which Lightning's hparams.yaml often holds."""
-    import yaml
-
-    base = yaml.CSafeLoader if fast and yaml.__with_libyaml__ else yaml.SafeLoader
-    loader: Any = type("Loader", (base,), {})
-    loader.add_constructor("tag:yaml.org,2002:python/tuple", loader.construct_sequence)
-    loader.add_constructor(None, lambda *_: {})
-    return loader

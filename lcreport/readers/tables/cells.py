@@ -19,7 +19,7 @@ BLANKS = frozenset(
 )
 _USUAL_BLANKS = frozenset(("", "NA", None))
 _FAILED = frozenset(("#div/0!", "#num!", "#value!", "∞", "-∞"))
-_MULTIPLES = {"%": 0.01, "k": 1e3, "K": 1e3, "M": 1e6}
+_MULTIPLES = {"%": 0.01, "k": 1e3, "K": 1e3, "M": 1e6, "b": 1e9, "B": 1e9, "T": 1e12}
 _WRAPPED = re.compile(r"(?:tensor|tf\.Tensor|array|(?:np|numpy)\.\w+)\(\[?([^,\])]*).*|\[([^,\s]*)\]")
 _SPACES = str.maketrans({"−": "-", "–": "-"} | dict.fromkeys("'’\u00a0\u202f\u2009", " "))
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{2,3}})*[{mark}]\d{{3}}") for mark in "., "}
@@ -101,8 +101,7 @@ def numbers(cells: Sequence[Any], table_mark: Callable[[], str | None], *, count
 def plain_numbers(cells: Sequence[Any]) -> Floats:
     """The values of cells that are blank or as Python's `float` takes them. Any other cell raises its error."""
     try:
-        values = np.fromiter(map(float, cells), float, len(cells))
-        return np.where(np.isfinite(values), values, np.inf)
+        return logged(np.fromiter(map(float, cells), float, len(cells)))
     except (ValueError, TypeError):
         filled = [row for row, cell in enumerate(cells) if cell not in _USUAL_BLANKS]
         if len(filled) == len(cells):
@@ -110,6 +109,11 @@ def plain_numbers(cells: Sequence[Any]) -> Floats:
     values = np.full(len(cells), np.nan)
     values[filled] = plain_numbers([cells[row] for row in filled])
     return values
+
+
+def logged(values: Floats) -> Floats:
+    """Values of which none is blank, so that a NaN among them was logged."""
+    return np.where(np.isfinite(values), values, np.inf)
 
 
 def as_cells(column: list[Any] | Floats) -> list[Any]:

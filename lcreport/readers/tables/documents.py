@@ -16,7 +16,7 @@ from lcreport.readers.found import NoCurve
 from lcreport.readers.headings.meaning import heading, is_hyperparameter, is_listed, key_of
 from lcreport.readers.request import Request
 from lcreport.readers.tables import cells, shapes
-from lcreport.readers.tables.facts import ABOUT, card_state, facts_of, reported_error
+from lcreport.readers.tables.facts import ABOUT, card_state, catboost_metric, facts_of, reported_error
 from lcreport.readers.tables.phases import joined_phases
 from lcreport.readers.tables.records import flatten, table_of
 from lcreport.readers.tables.table import Column, StatedFacts, Table
@@ -117,6 +117,8 @@ class _Walk:
                     self._arrays(value, depth + 1) if role == "measure" and depth < 3 else ({}, {})
                 )
                 if inner and not deeper and not any(map(self._is_axis, inner)):
+                    if "learn" in node:  # CatBoost's evals_result_
+                        inner = {catboost_metric(name): column for name, column in inner.items()}
                     arrays |= {f"{key} {name}": column for name, column in inner.items()}
                 else:
                     children[key] = value

@@ -1,23 +1,19 @@
 """What a JSON object or a tracker says about its curves, beside their values."""
 
-import math
 import re
-from collections.abc import Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
 from lcreport.base import limits
-from lcreport.core.curves import Absent, Setting
+from lcreport.core.curves import Absent
 from lcreport.core.metrics import identify
+from lcreport.core.privacy import public_text
 from lcreport.readers.headings.meaning import STRONG, heading
-from lcreport.readers.phrases import without_paths
 from lcreport.readers.tables import cells
-from lcreport.readers.tables.records import flatten
 from lcreport.readers.tables.table import StatedFacts, Table
 
 ABOUT = ("meta", "metadata", "config", "info", "settings", "params", "hyperparameters", "args")
-_CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
 
 
 def facts_of(node: dict[str, Any], inherited: StatedFacts) -> tuple[StatedFacts, str]:
@@ -47,21 +43,10 @@ def facts_of(node: dict[str, Any], inherited: StatedFacts) -> tuple[StatedFacts,
     return replace(inherited, **changes), names.get(STRONG) or next(iter(names.values()), "")
 
 
-def settings_of(texts: Mapping[str, Any]) -> dict[str, Setting]:
-    """Hyperparameters that a tracker keeps as text, so that 1e-3 equals 0.001. Nested names are joined by '/'."""
-    return {name: _setting(text) for name, text in flatten(texts).items() if isinstance(text, str)}
-
-
-def _setting(text: str) -> Setting:
-    if text.lower() in _CONSTANTS:
-        return _CONSTANTS[text.lower()]
-    if re.fullmatch(r"-?[0-9]{1,18}", text):
-        return int(text)
-    if re.fullmatch(r"-?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=e))(e[-+]?[0-9]{1,2})?", text) and math.isfinite(
-        float(text)
-    ):
-        return float(text)
-    return text
+def catboost_metric(name: str) -> str:
+    """Without options such as AUC:type=Mu, but with the class of Precision:class=1. Its ERR is no error."""
+    plain = re.sub(r":(?!class=)[^:]*", "", name)
+    return "Expected reciprocal rank" if plain == "ERR" else plain
 
 
 def _target(given: dict[str, Any]) -> dict[str, Any]:
@@ -99,4 +84,4 @@ def reported_error(node: dict[str, Any], facts: StatedFacts) -> Absent | None:
 
 
 def _sentence(value: Any) -> str:
-    return without_paths(" ".join(value[:2000].split()))[:300] if isinstance(value, str) else ""
+    return public_text(" ".join(value[:2000].split()))[:300] if isinstance(value, str) else ""

@@ -1,0 +1,93 @@
+"""Names, numbers and sources that are easily taken for something else."""
+
+import hashlib
+import json
+
+import pytest
+
+import lcreport
+from lcreport.arrange.inputs import curves_in
+from lcreport.arrange.orient import orient
+from lcreport.base.errors import Question
+from lcreport.core.metrics import identify
+from lcreport.core.settings import ModelSettings
+
+
+def log(last=0.4):
+    return f"epoch,loss,val_loss\n1,0.9,1.0\n2,0.6,0.7\n3,0.3,{last}\n"
+
+
+def built(path):
+    out = path.with_name("out.json")
+    lcreport.build(path).write(out)
+    return json.loads(out.read_text())
+
+
+def test_sources_of_one_name_outside_a_project_keep_a_hash_each(write):
+    texts = {"a": log(0.4), "b": log(0.5)}
+    models = "".join(
+        f"[[models]]\nname = '{name}'\nsources = ['{write(f'{name}/log.csv', text)}']\n"
+        for name, text in texts.items()
+    )
+    report = built(write("review/lcreport.toml", models))
+    hashes = {source["name"]: source["sha256"] for source in report["sources"]}
+    for model in report["models"]:
+        (name,) = model["curves"][0]["sources"]
+        assert hashes[name] == hashlib.sha256(texts[model["name"]].encode()).hexdigest()
+
+
+@pytest.mark.parametrize(
+    ("rest", "problems"), [("", 1), ("[[models]]\nname = 'digits_new'\nsources = ['*new.csv']\n", 0)]
+)
+def test_a_matched_file_that_no_model_takes_is_a_problem(write, rest, problems):
+    write("digits.csv", log(0.4))
+    write("digits_new.csv", log(0.9))
+    model = built(write("lcreport.toml", "[[models]]\nname = 'Digits'\nsources = ['digits*']\n" + rest))[
+        "models"
+    ][0]
+    assert ["digits_new.csv" in problem for problem in model["problems"]] == [True] * problems
+
+
+def test_a_projects_own_scratch_folder_holds_models(write, monkeypatch):
+    path = write("scratch/resnet/log.csv", log())
+    monkeypatch.chdir(path.parents[2])
+    assert [curve.name for curve in curves_in([path.parent], ModelSettings()).curves] == ["resnet"]
+
+
+def test_sizes_in_billions(curve):
+    read = curve("n_params,val_loss\n125M,3.0\n1.3B,2.6\n6.7b,2.3\n1T,2.0\n")
+    assert [point.x for point in read.points] == [125e6, 1.3e9, 6.7e9, 1e12]
+
+
+@pytest.mark.parametrize(("end", "is_broken"), [("nan", True), ("0.0", False), ("90.0", False)])
+def test_a_policys_loss_breaks_the_run_only_by_ending_in_nan(write, end, is_broken):
+    rows = "".join(f"{step},{min(step, 12) + step % 2},{0.5 if step < 27 else end}\n" for step in range(30))
+    (model,) = built(write("ppo.csv", "step,reward,policy_loss\n" + rows))["models"]
+    assert (model["curves"][model["lead"]]["verdict"] == "diverged") is is_broken
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("test_error.tsv", "iter\tERR:top=10\n0\t0.2\n1\t0.3\n2\t0.4\n"),
+        ("evals.json", {"learn": {"ERR": [0.2, 0.4, 0.5]}, "validation": {"ERR": [0.2, 0.3, 0.4]}}),
+    ],
+)
+def test_catboosts_err_is_no_error(curve, name, content):
+    assert identify(curve(content, name).metric).higher_is_better
+
+
+def accuracy(curve, best, target):
+    read = curve(f"train_size,val_accuracy\n100,{best * 0.8}\n200,{best * 0.9}\n400,{best}\n")
+    return orient(read, ModelSettings(target=target)).target
+
+
+@pytest.mark.parametrize(("best", "target", "meant"), [(0.87, 80, 0.8), (0.87, 25, 0.25), (87, 0.9, 90)])
+def test_a_plain_scale_is_not_asked_about(curve, best, target, meant):
+    assert accuracy(curve, best, target) == meant
+
+
+@pytest.mark.parametrize(("best", "target"), [(1.5, 0.9), (2.5, 0.9), (5, 0.9), (0.87, 2)])
+def test_a_guessed_scale_never_decides_a_target(curve, best, target):
+    with pytest.raises(Question):
+        accuracy(curve, best, target)
