@@ -103,3 +103,14 @@ def test_a_wandb_folder_is_one_run(search):
         }
     )
     assert [curve.name for curve in found.curves] == ["net"]
+
+
+def test_the_folders_of_a_resumed_wandb_run_are_one_run(search):
+    calls = [{"epoch": epoch, "loss": 1 / epoch} for epoch in range(1, 7)]
+    files = {
+        "wandb/run-20260101_100000-abc/run-abc.wandb": wandb_file([*calls[:3], {"epoch": 4, "loss": 9}]),
+        "wandb/offline-run-20260102_100000-abc/run-abc.wandb": wandb_file(calls[2:]),
+    }
+    (curve,) = search(files).curves
+    assert (curve.name, len(curve.sources), curve.restarts) == ("net", 2, (3,))
+    assert curve.train.y.tolist() == [call["loss"] for call in calls]

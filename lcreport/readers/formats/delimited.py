@@ -10,12 +10,14 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
+
 from lcreport.core.curves import Note
 from lcreport.readers.files.opened import CUT_SHORT, OpenFile, batches, refuse_merge_markers
 from lcreport.readers.found import Damaged, NoCurve, Unreadable
 from lcreport.readers.headings.meaning import is_hyperparameter
 from lcreport.readers.tables import cells, grid
-from lcreport.readers.tables.table import Column, Table, stacked
+from lcreport.readers.tables.table import Column, Table, check_size, stacked
 
 DELIMITERS = ",\t;| "
 _BLOCK = 512  # rows: few enough to stay in the processor's cache
@@ -136,6 +138,19 @@ def _decimals(cell: str) -> int:
     return len(cell.replace(",", ".").partition(".")[2])
 
 
+def _filled_columns(text: str, delimiter: str, header: list[str]) -> dict[str, Column] | None:
+    """A log with a plain number in every cell, which numpy reads twice as fast. None for any other."""
+    lines = chain.from_iterable(batch.split("\n") for batch in batches(text))
+    try:
+        values = np.loadtxt(
+            lines, delimiter=delimiter.strip(" ") or None, comments=None, skiprows=1, ndmin=2
+        ).T
+        check_size(values.shape[1], len(values))
+        return {name: cells.logged(column) for name, column in zip(header, values, strict=True)}
+    except ValueError:
+        return None
+
+
 def _regular_columns(
     text: str, delimiter: str, header: list[str], sample: list[grid.Row]
 ) -> dict[str, Column] | None:
@@ -148,6 +163,8 @@ def _regular_columns(
     mark = cells.decimal_mark(cells.joined(list(chain.from_iterable(sample))))
     if all(is_label) or (mark is None and delimiter == ";"):
         return None
+    if not any(is_label) and mark != "," and (filled := _filled_columns(text, delimiter, header)):
+        return filled
 
     def converted(column: tuple[str, ...]) -> Column:
         if mark != ",":

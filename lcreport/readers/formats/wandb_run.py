@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from msgspec.structs import replace
+
 from lcreport.base.errors import missing_extra
 from lcreport.readers.files.opened import CUT_SHORT, OpenFile
 from lcreport.readers.formats import tracked
@@ -33,7 +35,7 @@ def parse(source: OpenFile) -> Iterator[Table]:
         raise Unreadable(missing_extra("reading W&B run folders", "wandb")) from None
 
     records, whole = _records(source.data)
-    name, calls = "", []
+    name, run_id, calls = "", "", []
     config: dict[str, Any] = {}
     try:
         for record in map(_record_type().FromString, records):
@@ -43,14 +45,14 @@ def parse(source: OpenFile) -> Iterator[Table]:
                     {key: logged[key] for key in logged if key == tracked.CALLS or not key.startswith("_")}
                 )
             elif record.HasField("run") or record.HasField("config"):
-                name = record.run.display_name or name or record.run.run_id
+                name, run_id = record.run.display_name or name, record.run.run_id or run_id
                 config |= _values(record.run.config) | _values(record.config)
     except (DecodeError, UnicodeDecodeError, json.JSONDecodeError, RecursionError):
         raise Unreadable("a record in it is damaged. Copy the file again.") from None
     if not calls:
         raise NoCurve("the run has logged nothing. Try again when the first result is saved.")
     table = tracked.run_table(calls, source.request)
-    table.facts = tracked.facts_of(name, config)
+    table.facts = replace(tracked.facts_of(name or run_id, config), run_id=run_id)
     table.notes += () if whole else (CUT_SHORT,)
     yield table
 

@@ -27,7 +27,7 @@ def joined(logs: list[Part]) -> list[Part]:
     """Join the files of one run: a file per tag, or a file or folder per split."""
     together: dict[object, list[Part]] = defaultdict(list)
     logged: dict[object, int] = defaultdict(int)
-    for log, origin in _with_metric_files_in_runs(logs):
+    for log, origin in _with_metric_files_in_runs(_with_sessions_joined(logs)):
         run = _run_key(log, origin, origin.place)
         # Timed records of one tag continue each other. Two untimed lists of it are two runs.
         scores = [] if log.timed else [tag.label for tag in log.tags if tag.heading.role != "step"]
@@ -41,6 +41,41 @@ def joined(logs: list[Part]) -> list[Part]:
         split, place = _half(origin)
         halves[_run_key(log, origin, place) if split else object()].append((log, origin))
     return [run for parts in halves.values() for run in _join_halves(parts)]
+
+
+def _with_sessions_joined(logs: list[Part]) -> list[Part]:
+    """W&B makes a folder each time that a run is resumed, named by the time. They stand side by side."""
+    sessions: dict[object, list[Part]] = defaultdict(list)
+    for log, origin in logs:
+        key = object()
+        if log.facts.run_id and origin.folder and log.tags:
+            key = (
+                origin.folder.parent,
+                log.facts.run_id,
+                log.suffix,
+                log.seed,
+                log.segment,
+                log.tags[0].x_name,
+            )
+        sessions[key].append((log, origin))
+    return [_in_sequence(parts) if len(parts) > 1 else parts[0] for parts in sessions.values()]
+
+
+def _in_sequence(parts: list[Part]) -> Part:
+    parts.sort(key=lambda part: str(part[1].folder).replace("offline-run-", "run-"))
+    timed, rows = [], 0.0
+    for log, origin in parts:
+        clocks = [
+            np.arange(len(tag.track)) if tag.track.clock is None else tag.track.clock for tag in log.tags
+        ]
+        tags = [
+            changed(tag, track=changed(tag.track, clock=np.add(rows, clock, dtype=float)))
+            for tag, clock in zip(log.tags, clocks, strict=True)
+        ]
+        timed.append((changed(log, tags=tags, timed=True), origin))
+        rows += 1 + max(clock.max(initial=0) for clock in clocks)
+    whole, origin = _join(timed)
+    return changed(whole, timed=False), origin
 
 
 def _with_metric_files_in_runs(logs: list[Part]) -> Iterator[Part]:

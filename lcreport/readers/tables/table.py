@@ -28,6 +28,7 @@ class StatedFacts(Struct, frozen=True):
     """What a file says beside its columns."""
 
     name: str = ""
+    run_id: str = ""  # the files of a resumed run share it
     metric: str = ""
     target: float | None = None
     target_label: str | None = None

@@ -75,9 +75,7 @@ def _named(
 def _counting(printout: Printout, marks: Marks, scored: NDArray[np.bool_]) -> Marks:
     """Without `step = 0` in printed source code: a counter moves, or stands beside a score or a total."""
     marks = marks[np.diff(marks.rows, prepend=-1) > 0]
-    layouts = printout.layout[marks.rows]
-    _, firsts, owners = np.unique(layouts, return_index=True, return_inverse=True)
-    moving = np.isin(layouts, layouts[marks.values != marks.values[firsts][owners]])
+    moving = printout.varies(marks.rows, marks.values)[printout.layout[marks.rows]]
     kept = marks[moving | scored[marks.rows] | (marks.totals > 0)]
     return kept if len(kept) or len(marks) > 1 else marks
 
@@ -98,9 +96,12 @@ def at_rows(printout: Printout, counter: Marks, marks: Marks) -> Floats:
     NaN stands for a number above the first count, such as a setting.
     """
     above = np.searchsorted(counter.rows, marks.rows, side="right") - 1
-    layouts = printout.layout[marks.rows]
-    early = np.setdiff1d(layouts[above < 0], layouts[marks.rows > counter.rows[-1]])
-    leads = np.isin(layouts, np.intersect1d(early, layouts[above >= 0]))
+    is_early = above < 0
+    if not is_early.any():
+        return counter.values[above]
+    early, later = printout.layouts_of(marks.rows[is_early]), printout.layouts_of(marks.rows[~is_early])
+    closing = printout.layouts_of(marks.rows[marks.rows > counter.rows[-1]])
+    leads = (early & later & ~closing)[printout.layout[marks.rows]]
     position = np.where(leads, np.searchsorted(counter.rows, marks.rows), above)
     return np.where(position >= 0, counter.values[position], np.nan)
 

@@ -29,12 +29,13 @@ def names_its_numbers(source: OpenFile, *, opens_as_json: bool) -> bool:
             rows += count
             continue
         counted = counted or any(each.role != "value" for each in line.fields)
-        if len(line.unnamed) <= len(line.fields):
-            scored += count * any(is_measure(source.request.heading(each.label)) for each in line.fields)
-        if len(line.unnamed) >= sum(each.role != "bare" for each in line.fields):
-            rows += count * (len(line.unnamed) + len(line.fields) > 1 and not line.is_bar)
-        else:
+        has_score = any(is_measure(source.request.heading(each.label)) for each in line.fields)
+        if has_score and len(line.unnamed) <= len(line.fields):
+            scored += count
+        if len(line.unnamed) < sum(each.role != "bare" for each in line.fields):
             named += count
+        elif len(line.unnamed) + len(line.fields) > 1 and not line.is_bar:
+            rows += count
     if counted and scored >= 3 and source.suffix not in (".csv", ".tsv"):
         return True
     if source.suffix in (".log", ".out", ".err") and not opens_as_json and rows < 2:

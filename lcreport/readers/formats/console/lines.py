@@ -186,7 +186,8 @@ def _name_before(position: int, words: list[re.Match[str]], plain: str) -> tuple
 def _add(line: Line, token: re.Match[str], words: list[str], name: Span, request: Request) -> str:
     """Give a number its place in the line. Returns a name that is left for the next number."""
     total = token.span("total") if token["total"] else None
-    span = token.start(), token.end("number") + (token["unit"] in _MULTIPLES and not total)
+    has_multiple = token["unit"] in _MULTIPLES and not total
+    span = token.start(), token.end("unit" if has_multiple else "number")
     label = " ".join(words)
     counter, rest = _counter_in(words, request)
     if counter and (role := counter_role(counter, request)):

@@ -48,7 +48,9 @@ def choose_axis(
     if not (validates_within or _steps_come_first(printout, steps.marks)) and _sums_up_epochs(
         printout, epochs.marks, stepped, held_out or train
     ):
-        return _axis(epochs, batches | (stepped if _several_to_an_epoch(printout, epochs, steps) else False))
+        if _several_to_an_epoch(printout, epochs, steps):
+            batches = batches | stepped
+        return _axis(epochs, batches)
     return _through_epochs(printout, epochs, steps, batches)
 
 

@@ -39,8 +39,10 @@ class Marks:
 
 
 def merged(*parts: Marks) -> Marks:
+    if len(parts) == 1:
+        return parts[0]
     whole = Marks(*map(np.concatenate, zip(*((p.rows, p.values, p.totals) for p in parts), strict=True)))
-    return whole[np.argsort(whole.rows, kind="stable")] if len(parts) > 1 else whole
+    return whole[np.argsort(whole.rows, kind="stable")]
 
 
 def rows_of(track: Track) -> Rows:
@@ -69,6 +71,19 @@ class Printout:
         marks = {key: each[rows[each.rows]] for key, each in self.marks.items()}
         recalled = {row: line for row, line in self.recalled.items() if rows[row]}
         return replace(self, marks=marks, recalled=recalled, notes=list(self.notes))
+
+    def varies(self, rows: Rows, values: NDArray[Any]) -> NDArray[np.bool_]:
+        """For each layout, whether its rows among these have more than one value."""
+        layouts = self.layout[rows]
+        one_value = np.zeros(self.layout.max() + 1)
+        one_value[layouts] = values
+        return self.layouts_of(rows[values != one_value[layouts]])
+
+    def layouts_of(self, rows: Rows) -> NDArray[np.bool_]:
+        """For each layout, whether one of these rows has it."""
+        found = np.zeros(self.layout.max() + 1, dtype=bool)
+        found[self.layout[rows]] = True
+        return found
 
     def holds(self, *parts: Marks) -> NDArray[np.bool_]:
         """For each row, whether it prints one of these."""

@@ -27,6 +27,7 @@ from lcreport.readers.formats.console.lines import (
 from lcreport.readers.formats.console.printout import Marks, Printout, Rows, merged
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.request import Request
+from lcreport.readers.tables import cells
 from lcreport.readers.tables.table import Table
 
 ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
@@ -128,11 +129,11 @@ def table_header(line: Line, request: Request) -> list[str]:
 
 
 def _under(header: list[str], text: str, request: Request) -> list[Field]:
-    cells = list(re.finditer(r"[^\s|]+", text))
-    if len(cells) != len(header):
+    printed = list(re.finditer(r"[^\s|]+", text))
+    if len(printed) != len(header):
         return []
     fields = []
-    for name, cell in zip(header, cells, strict=True):
+    for name, cell in zip(header, printed, strict=True):
         if number := re.fullmatch(r"(-?\d+\.?\d*(?:e[-+]?\d+)?|nan|inf)(?:/(\d+))?", cell[0]):
             end = cell.start() + number.end(1)
             total = (end + 1, cell.end()) if number[2] else None
@@ -220,7 +221,7 @@ def _floats(key: _Key, texts: NDArray[Any]) -> Floats:
         return numbers(
             key.label or "the counter", key.role, [text.decode(errors="replace") for text in texts]
         )
-    return np.where(np.isfinite(values), values, np.inf)
+    return cells.logged(values)
 
 
 def _by_name(key: _Key, marks: Marks, names: NDArray[np.bytes_]) -> list[tuple[_Key, Marks]]:
@@ -260,7 +261,7 @@ def _with_sides(
             # Where the log also says val_loss, a kind of line that is ever plain training is always so.
             layouts = printout.layout[marks.rows]
             side[np.isin(layouts, layouts[side == 0])] = 0
-        for number in np.unique(side):
+        for number in np.flatnonzero(np.bincount(side)):
             label = f"{sides[number]} {key.label}".strip()
             result.append((key._replace(label=label), marks[side == number]))
     return result

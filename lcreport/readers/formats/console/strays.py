@@ -24,10 +24,7 @@ def without_one_offs(printout: Printout, scores: list[str], counters: list[Marks
     counted = printout.holds(*counters)
     rows = np.flatnonzero(printout.holds(*values.values()))
     moments = np.cumsum(counted)[rows] if any(marks.moves for marks in counters) else rows
-    one_moment = np.zeros(layout.max() + 1, dtype=np.intp)  # of each kind of line
-    one_moment[layout[rows]] = moments
-    comes_back = np.zeros(len(one_moment), dtype=bool)
-    comes_back[layout[rows][moments != one_moment[layout[rows]]]] = True
+    comes_back = printout.varies(rows, moments)
     if not any(comes_back[layout[values[label].rows]].any() for label in scores):
         return values
     start = min((marks.rows[0] for marks in counters), default=0)
