@@ -39,6 +39,7 @@ def test_sources_of_one_name_outside_a_project_keep_a_hash_each(write):
 @pytest.mark.parametrize(
     ("rest", "problems"), [("", 1), ("[[models]]\nname = 'digits_new'\nsources = ['*new.csv']\n", 0)]
 )
+@pytest.mark.filterwarnings("ignore:Digits")
 def test_a_matched_file_that_no_model_takes_is_a_problem(write, rest, problems):
     write("digits.csv", log(0.4))
     write("digits_new.csv", log(0.9))
