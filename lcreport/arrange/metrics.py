@@ -230,6 +230,10 @@ def _forced(pairs: list[Pair], loss: Pair | None) -> Pair | None:
 def _with_both_sides(pairs: list[Pair], loss: Pair | None) -> Pair:
     """The loss. Where only training logs it, the best validation score leads, with the loss beside it."""
     lead = loss or pairs[0]
+    if not losses.is_total(
+        lead.metric
+    ):  # in "Train: 0.5 (KL: 0.1) | Val: 0.6 (KL: 0.1)", the bare pair is the whole
+        lead = next((pair for pair in pairs if not pair.metric and pair.train and pair.val), lead)
     if lead.train and lead.val:
         return lead
     least = min(2, len(lead.read.values.x))  # one final score is no curve
@@ -243,7 +247,10 @@ def _with_both_sides(pairs: list[Pair], loss: Pair | None) -> Pair:
         if pair.read.is_recognised and (identify(pair.metric).higher_is_better is not None or not pair.metric)
     ]
     if lead.val:
-        lead.train = next((pair.train for pair in others if pair.train and not pair.val), None)
+        if trained := next((pair for pair in others if pair.train and not pair.val), None):
+            lead.train = trained.train
+            if not trained.metric:  # a bare train beside val_loss is that loss, and no metric of its own
+                pairs.remove(trained)
         return lead
     scored = next((pair for pair in others if pair.val), lead)
     if scored is not lead and not scored.train and not are_unlike(lead.read, scored.read):

@@ -156,3 +156,26 @@ def test_ultralytics_tables(table, found):
     assert (identify(lead.metric).name, lead.val.y.tolist(), lead.budget) == ("mAP50-95", VAL, 8)
     assert loss.train.y.tolist() == pytest.approx([1 + loss for loss in TRAIN])
     assert any("results.csv" in note.text for note in lead.notes)
+
+
+def test_a_title_in_brackets_names_a_run():
+    text = printed("[resnet_probe] " + PLAIN) + printed("[vit_probe] " + PLAIN)
+    assert [log.suffix for log in logs(text)] == ["resnet_probe", "vit_probe"]
+
+
+def test_two_decimals_around_a_slash_are_no_share():
+    assert series(printed(PLAIN + " | Perplexity: 6{t}/6{v}")) == BOTH
+    assert series(printed("epoch {e} loss {t}/6{v}")) == {"train loss": (EPOCHS, TRAIN)}
+
+
+@pytest.mark.parametrize(
+    ("layout", "metrics"),
+    [
+        ("Epoch {e} | Train: {t} (KL: 4{t}) | Val: {v} (KL: 4{v})", 2),
+        ("Epoch {e} | Train: {t} | Val Loss: {v}", 1),
+        ("Época {e}/50\nPerda de Treino: {t} | Acurácia de Treino: 0.8{e}\nPerda de Validação: {v}", 2),
+    ],
+)
+def test_the_whole_loss_leads(found, layout, metrics):
+    curves = found(printed(layout), "train.log").curves
+    assert (curves[0].train.y.tolist(), curves[0].val.y.tolist(), len(curves)) == (TRAIN, VAL, metrics)

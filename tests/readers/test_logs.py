@@ -286,3 +286,9 @@ def test_a_long_trainer_state_is_read_in_batches_to_the_same_end(curve):
     history.append({"step": 30_000, "train_loss": 0.5, "train_runtime": 9.0})
     found = curve(json.dumps({"log_history": history}), "trainer_state.json")
     assert (len(found.train.x), found.train.y[-1], found.val.y[0]) == (30_000, 1 / 30_000, 2)
+
+
+def test_a_long_log_of_plain_numbers_keeps_a_logged_nan(curve):
+    rows = "".join(f"{step},{1 / step:.6f},0.5\r\n" for step in range(1, 12_000))
+    read = curve("step,loss,val_loss\r\n" + rows + "12000,nan,0.25\r\n")
+    assert (len(read.train.y), str(read.train.y[-1]), read.val.y[-1]) == (12_000, "nan", 0.25)

@@ -26,7 +26,7 @@ _WINDOW = re.compile(
 _TOKEN = re.compile(
     r"""(?P<number>[-+−]?(?:\d+(?:,\d+(?![\d.]*[/-]\d))*(?:\.\d+|\.(?=[,)\]]))?|\.\d+)(?:e[-+]?\d+)?
         |[-+]?(?:nan|inf(?:inity)?)\b)
-      (?:(?:\ */\ *|\ of\ )(?P<total>\d+(?:,\d{3})*)(?![\d.]\d))?
+      (?:(?:\ */\ *|\ of\ )(?P<total>\d+(?:,\d{3})*)(?!\.?\d))?
       (?P<unit>\ ?%|[^\W\d]+)?
     | (?P<word>(?:epoch|step|iter|fold)_?(?=\d+(?![\w-]|\.\w))
         |top[ ]\d+|[^\W\d](?:[^\W\d]|(?<=[a-z\d_])\d)*  # a digit after a Chinese word starts a number
@@ -44,7 +44,7 @@ _BAR = re.compile(r"\d+/\d+ \[[\d:]+<|^\s*\d+/\d+ (?:\[[=>.]+\]|━|- \d+m?s)")
 _REMARK = re.compile(
     r"(?<![a-z])(?:best|lowest|highest|sav(?:e|ed|ing)\b|improv|(?:de|in)creased|reducing|restor|resum"
     r"|load(?:ed|ing)|final(?![ _](?:train|val|loss))|early.?stop|previous|did not"
-    r"|mejor|melhor|meilleur|terbaik|лучш)|最[佳优好低高终]|保存|최고",
+    r"|mejor|melhor|meilleur|terbaik|лучш)|最[佳优好低高终]|保存|改善|최고",
     re.IGNORECASE,
 )
 _SETTINGS = re.compile(r"\b(?:Namespace|\w*Arguments|\w*Config)\(\w+=")
@@ -53,7 +53,7 @@ _DURATION = re.compile(r" (?:seconds|secs|minutes|hours)\b(?! ?[:=/])")
 _FLAG = re.compile(r"[\[(*]\w+[\])*]")  # the [best] that marks an ordinary line
 _BESIDE = re.compile(r"[±+(]")  # in front of a spread, or of a remark in brackets
 _LINKING = frozenset(
-    ["a", "the", "is", "was", "of", "on", "for", "at", "in", "after", "current", "reached", "my"]
+    ["a", "the", "is", "was", "of", "on", "for", "at", "in", "after", "current", "reached", "my", "de"]
 )
 _OPENING = frozenset(
     ["with", "and", "done", "finished", "completed", "complete", "ended", "summary", "result", "results"]
@@ -128,7 +128,8 @@ def read_line(text: str, request: Request) -> Line:
             return Line(text, is_remark=True)
         words = []
         if not _REMARK.search(" ".join(name)) and _is_plain(token):
-            name, second = _first_of_pair(name or waiting.split(), plain[token.end() : token.end() + 9])
+            following = plain[token.end() : token.end() + 20]
+            name, second = _first_of_pair(name or waiting.split(), following, line.side)
             waiting = _add(line, token, name, span, request) or second
     line.side = next((word[0] for word in reversed(words) if _side_of(word[0])), line.side)
     # The Hugging Face trainer closes with the mean of the whole run, under the name train_loss.
@@ -138,10 +139,14 @@ def read_line(text: str, request: Request) -> Line:
     return line
 
 
-def _first_of_pair(name: list[str], following: str) -> tuple[list[str], str]:
+def _first_of_pair(name: list[str], following: str, side: str) -> tuple[list[str], str]:
     """The two names in "train/val loss: 0.5/0.6". Any other name is its own first."""
-    if not re.match(r" ?/ ?-?\d+\.\d", following) or not any("/" in word for word in name):
+    if not re.match(r" ?/ ?-?\d+\.\d", following):
         return name, ""
+    if not any("/" in word for word in name):
+        # In "Val loss: 0.6 | Perplexity: 1.6/1.8", nothing says which of the two is validation.
+        is_unclear = side and _side_of(side) != "train" and not any(map(_side_of, name))
+        return [] if is_unclear else name, ""
     return [word.split("/")[0] for word in name], " ".join(word.split("/", 1)[-1] for word in name)
 
 
@@ -197,7 +202,9 @@ def _add(line: Line, token: re.Match[str], words: list[str], name: Span, request
         line.fields.append(Field(counter, role, span, total))
         names_value = is_measure(request.heading(rest)) and request.heading(rest).name
         if role == "epoch" and not names_value:
-            line.title = " ".join(word for word in rest.split() if not _side_of(word))
+            tags = _TITLE_IN_BRACKETS.findall(_NO_VALUES.sub("", line.text[: name[0]]) + " ")
+            title = [*rest.split(), *(tag.strip("[]") for tag in tags)]
+            line.title = " ".join(word for word in title if not _side_of(word))
         return rest if names_value else ""
     meaning = request.heading(label)
     has_values = any(other.role == "value" for other in line.fields)
