@@ -84,7 +84,11 @@ def _assembled(inputs: Any, settings: Mapping[str, Any]) -> pipeline.Built:
             return Path(item)
         if isinstance(item, Report):
             return SavedReport(item.data, item._built.json or stored_form(item.data))
-        return InputContents([item.measured]) if isinstance(item, Curve) else curves_of_object(item, checked)
+        return (
+            InputContents(list(item.every_metric))
+            if isinstance(item, Curve)
+            else curves_of_object(item, checked)
+        )
 
     return pipeline.build([converted(item) for item in with_seeds_joined(list(_flattened(inputs)))], checked)
 

@@ -16,7 +16,7 @@ from lcreport.arrange.targets import Target, metric_for_bare_target, named_targe
 from lcreport.base.errors import Question, SettingsError
 from lcreport.core.curves import fields_of
 from lcreport.core.kinds import CURVE_TYPES, MeasuredCurve
-from lcreport.core.metrics import identify, metric_key, same_metric
+from lcreport.core.metrics import Metric, identify, metric_key, same_metric
 from lcreport.core.settings import ModelSettings, Rules, Settings
 from lcreport.readers.headings.meaning import is_called
 
@@ -76,12 +76,22 @@ def settle(models: Sequence[Unsettled], defaults: Settings, given: Settings) -> 
         )
     lower = _shared_layer(defaults, defaults.metric, present, yields_to_own=True)
     upper = _shared_layer(given, shared_metric, present, yields_to_own=False)
-    # A model that is pending may be the one that a default target is meant for, and it fails the gate itself.
-    checked = upper.targets + lower.targets if len(present) == len(models) else upper.targets
-    for target in checked:
-        if found and not _holds(found, target.metric):
-            raise SettingsError(unreached(target, found))
-    return [_settled(model, lower, upper, shared_metric) for model in models]
+    lost = [
+        unreached(target, found)
+        for target in upper.targets + lower.targets
+        if not _is_expected(target, models)
+    ]
+    if lost and len(present) == len(models):
+        raise SettingsError(lost[0])
+    settled = [_settled(model, lower, upper, shared_metric) for model in models]
+    # A model that is pending may be the one that the target is meant for, so the report is still written.
+    return [result if result.curves or not found else result._replace(questions=lost) for result in settled]
+
+
+def _is_expected(target: Target, models: Sequence[Unsettled]) -> bool:
+    """Some curve is in the target's metric, or a model without curves declares that it will be."""
+    declared = [model.settings.metric for model in models if model.settings.metric and not model.curves]
+    return _holds([*declared, *(curve.metric for model in models for curve in model.curves)], target.metric)
 
 
 def _by_metric(settings: Settings, curves: Sequence[MeasuredCurve]) -> Settings:
@@ -136,31 +146,51 @@ def _shared_layer(
 
     targets = named_targets(settings)
     if settings.target is not None and (metric or affected("target")):
-        owner = metric or metric_for_bare_target(settings.target, [m.curves for m in affected("target")])
+        owner = metric or metric_for_bare_target(
+            settings.target, [_main_curves(m) for m in affected("target")]
+        )
         targets.insert(0, Target.bare(settings, owner))
-    reach = {name: _reach(name, metric, affected(name)) for name in settings.given_among(_IN_METRIC_UNITS)}
+    reach = {
+        name: _reach(name, settings, metric, affected(name))
+        for name in settings.given_among(_IN_METRIC_UNITS)
+    }
     return _Layer(settings, targets, reach)
 
 
-def _reach(setting: str, metric: str | None, models: Sequence[Unsettled]) -> set[str]:
+def _main_curves(model: Unsettled) -> Sequence[MeasuredCurve]:
+    """Those in the metric that the model names for itself, else all."""
+    own = model.settings.metric
+    return [curve for curve in model.curves if own and same_metric(curve.metric, own)] or model.curves
+
+
+def _reach(setting: str, settings: Settings, metric: str | None, models: Sequence[Unsettled]) -> set[str]:
     """The metrics that a setting is meant for: the one named, else the only one that it can be meant for."""
     if metric:
         return {metric_key(metric)}
     every = [identify(name) for name in _metrics_of(curve for model in models for curve in model.curves)]
-    firsts = _metrics_of(model.curves[0] for model in models)
-    unknown = [known.name for known in every if known.higher_is_better is None]
-    if setting == "higher_is_better" and (unknown or len(firsts) > 1):
-        meant = unknown + [known.name for known in every if known.generic and known.name != "Loss"]
-    elif len(firsts) <= 1:
-        meant = firsts
+    mains = _metrics_of(_main_curves(model)[0] for model in models)
+    if setting == "higher_is_better":
+        meant = _reach_of_direction(bool(settings.higher_is_better), every)
+    elif len(mains) <= 1:
+        meant = mains
     elif setting == "tolerance":
         meant = [known.name for known in every if known.unit_scale]
     else:
         raise SettingsError(
-            f"A {setting} belongs to one metric, and these curves have {', '.join(firsts[:6])}. "
+            f"A {setting} belongs to one metric, and these curves have {', '.join(mains[:6])}. "
             f"Add --metric NAME, or give each model its {setting} in lcreport.toml."
         )
     return set(map(metric_key, meant))
+
+
+def _reach_of_direction(higher: bool, every: Sequence[Metric]) -> list[str]:
+    """Among several metrics, a direction never turns round one whose name gives its own."""
+    if len(every) == 1:
+        return [every[0].name]
+    unknown = [known.name for known in every if known.higher_is_better is None]
+    if not unknown and any(known.higher_is_better == higher and not known.generic for known in every):
+        return []
+    return unknown + [known.name for known in every if known.generic and known.name != "Loss"]
 
 
 def _own_layer(model: Unsettled, shared_metric: str | None, questions: list[str]) -> _Layer:
@@ -178,7 +208,7 @@ def _own_layer(model: Unsettled, shared_metric: str | None, questions: list[str]
     if own.metric and own.target is None and not _holds(found, own.metric):
         questions.append(f"No curve is in its metric '{own.metric}'. It has {', '.join(found[:12])}.")
     return _Layer(
-        own, targets, {name: _reach(name, metric, [model]) for name in own.given_among(_IN_METRIC_UNITS)}
+        own, targets, {name: _reach(name, own, metric, [model]) for name in own.given_among(_IN_METRIC_UNITS)}
     )
 
 
@@ -214,6 +244,12 @@ def _oriented(curve: MeasuredCurve, settings: ModelSettings, questions: list[str
         if isinstance(question, WrongMetric):
             bare = replace(bare, metric="")
         return orient(bare, replace(settings, target=None))
+    _, high = oriented.bounds
+    if settings.tolerance and high and identify(oriented.metric).unit_scale and settings.tolerance >= high:
+        questions.append(
+            f"A tolerance of {settings.tolerance:g} spans all of {oriented.metric}, so no change could ever count. "
+            "Name the metric that it is meant for with --metric."
+        )
     return oriented
 
 

@@ -33,7 +33,7 @@ def named_targets(settings: Settings) -> list[Target]:
 def metric_for_bare_target(value: float, models: Sequence[Sequence[MeasuredCurve]]) -> str:
     metrics = list(dict.fromkeys(name for curves in models for name in _candidates(value, curves)))
     if len(metrics) > 1:
-        raise SettingsError(_which_metric(value, metrics))
+        raise SettingsError(_which_metric(value, metrics, _likeliest(value, metrics, models)))
     return metrics[0]
 
 
@@ -83,8 +83,20 @@ def _standing(run: IterationCurve, value: float) -> str | None:
     return "reached" if (curve.sign * values).max() >= curve.sign * curve.target else "short"
 
 
-def _which_metric(value: float, metrics: Sequence[str]) -> str:
-    key = metric_key(metrics[-1]).replace(" ", "_")
+def _likeliest(value: float, metrics: Sequence[str], models: Sequence[Sequence[MeasuredCurve]]) -> str:
+    """The metric whose last score is nearest to the target. It only serves as the example in a question."""
+    scored = [
+        curve
+        for curves in models
+        for curve in curves
+        if identify(curve.metric).name in metrics and len(curve.values())
+    ]
+    nearest = min(scored, key=lambda curve: abs(abs(curve.values()[-1]) - abs(value)), default=None)
+    return nearest.metric if nearest else metrics[0]
+
+
+def _which_metric(value: float, metrics: Sequence[str], example: str) -> str:
+    key = metric_key(example).replace(" ", "_")
     written = key if key.isascii() else f'"{key}"'
     return (
         f"A target belongs to one metric, and {value:g} could be meant for {', '.join(metrics[:6])}. Name it, "

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from math import inf
 
-from lcreport.analysis.model.history import Score, Track
+from lcreport.analysis.model.history import Score, ScoreHistory
 from lcreport.charts.plot import INSET, Chart, Plot
 from lcreport.charts.scales import Scale, Window
 from lcreport.charts.scene import XY
@@ -12,7 +12,7 @@ from lcreport.charts.scene import XY
 MOST_BARS = 16  # more error bars than this would hide the line, so the noise becomes a band
 
 
-def history_chart(track: Track) -> Chart:
+def history_chart(track: ScoreHistory) -> Chart:
     scores = track.scores
     extremes = [s.level.value + side * (s.level.noise or 0.0) for s in scores for side in (-1, 1)]
     targets = [score.target for score in scores if score.target is not None]

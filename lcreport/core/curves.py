@@ -1,5 +1,6 @@
 """Curves as they were measured, cleaned but not yet judged."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
@@ -11,6 +12,8 @@ from lcreport.core.metrics import metric_key
 from lcreport.core.values import Floats, Point, rises
 
 UNNAMED_PARAMETER = "parameter"
+NAMES_OF_THE_WHOLE = ("", "all", "overall")  # where a segment's name would stand
+_SPACING, _BETWEEN_DIGITS = re.compile(r"[\s_]+"), re.compile(r"(?<=\d)[\s_]+(?=\d)")
 
 Setting: TypeAlias = bool | int | float | str | None  # the value of a hyperparameter
 
@@ -117,6 +120,11 @@ class BaseCurve(Struct, frozen=True, kw_only=True, tag_field="kind"):
     @property
     def subject(self) -> Subject:
         return Subject(self.basis, metric_key(self.metric), plain_name(self.segment or ""), "")
+
+    @property
+    def scale(self) -> tuple[Subject, int, bool]:
+        """Only scores on one scale are held against each other."""
+        return self.subject, self.sign, self.in_percent
 
     @property
     def counts(self) -> bool:
@@ -279,5 +287,8 @@ def fields_of(value: Struct, base: type[Struct]) -> dict[str, Any]:
 
 
 def plain_name(name: str) -> str:
-    """The form in which names of models, segments and series are compared: letter case and spacing never matter."""
-    return "".join(name.casefold().replace("_", " ").split())
+    """The form in which names of models, segments and series are compared.
+
+    Letter case and spacing never matter, except that mlp_1_28 is not mlp_12_8.
+    """
+    return _SPACING.sub("", _BETWEEN_DIGITS.sub("-", name.casefold()))

@@ -50,6 +50,11 @@ class Past(Struct, frozen=True, kw_only=True):
     was_too_good: bool = False  # the last score leapt too far to believe
     counted: bool = True  # the model was compared on it, in the last review in which it had any score
 
+    @property
+    def standard(self) -> Before:
+        """The accepted level, which the curve is held to."""
+        return self.accepted or self.last
+
 
 class Versus(Struct, frozen=True, kw_only=True):
     """A model against its rival. It is in the first metric that they share, the lead if they can."""
@@ -80,6 +85,7 @@ class Model(Profile, frozen=True, kw_only=True):
     missing: tuple[str, ...] = ()  # declared inputs that were not there
     rules: Rules = Rules()
     past: tuple[Past, ...] | None = None  # null without a baseline
+    judged_on: datetime.date | None = None  # against that past; a report can be given another date later
     curves: tuple[Reading, ...] = ()
     curves_sha256: tuple[str, ...] = ()
 

@@ -122,7 +122,7 @@ class Before(Struct, frozen=True, kw_only=True):
     kind: str  # the curve's basis
     metric: str
     segment: str | None = None
-    parameter: str = ""
+    parameter: str | None = ""  # null where it was not recorded
     source: str | None = None  # tells apart two curves of one subject in one model
     higher_is_better: bool | None  # null where it was only guessed
     percent: bool
@@ -134,7 +134,9 @@ class Before(Struct, frozen=True, kw_only=True):
 
     @property
     def subject(self) -> Subject:
-        return Subject(self.kind, metric_key(self.metric), plain_name(self.segment or ""), self.parameter)
+        return Subject(
+            self.kind, metric_key(self.metric), plain_name(self.segment or ""), self.parameter or ""
+        )
 
 
 class Change(Struct, frozen=True, kw_only=True):

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lcreport.base.errors import InputError, SettingsError
-from lcreport.core.curves import plain_name
+from lcreport.core.curves import NAMES_OF_THE_WHOLE, plain_name
 
 NO_SEGMENT = -1
 MOST_SEGMENTS = 100
-_OF_THE_WHOLE = ("", "all", "overall")
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ def segments_of(labels: Any, rows: int, own_validation_rows: int | None) -> Segm
 
     spellings: dict[str, str] = {}
     for text in dict.fromkeys(texts):
-        if plain_name(text) not in _OF_THE_WHOLE:
+        if plain_name(text) not in NAMES_OF_THE_WHOLE:
             spellings.setdefault(plain_name(text), text)
     if len(spellings) > MOST_SEGMENTS:
         raise InputError(

@@ -3,6 +3,7 @@
 import textwrap
 import unicodedata
 from collections.abc import Sequence
+from itertools import chain
 
 from lcreport.base.english import counted
 from lcreport.core.report import StoredReport
@@ -38,10 +39,11 @@ def gate_result(failures: Sequence[str]) -> str:
 
 def readings_text(report: StoredReport, width: int) -> str:
     """What each card says."""
+    from lcreport.pages.comparison import comparison_cards
     from lcreport.pages.review import all_cards
 
     blocks = []
-    for card in all_cards(report):
+    for card in chain(all_cards(report), comparison_cards(report)):
         says = [f"{say.label}: {say.headline} {say.text}" for say in (card.lead, *card.says) if say]
         says += [f"Note: {note.text}" for note in card.notes]
         wrapped = [
@@ -49,7 +51,8 @@ def readings_text(report: StoredReport, width: int) -> str:
             for text in says
         ]
         title = ", ".join(filter(None, (card.name, card.kind, card.metric)))
-        blocks.append("\n".join([one_line(f"{title}: {card.chip}"), *wrapped]))
+        heading = f"{title}: {card.chip}" if card.chip else title
+        blocks.append("\n".join([one_line(heading), *wrapped]))
     return "\n\n".join(blocks)
 
 

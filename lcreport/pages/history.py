@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lcreport.analysis.model.history import Track, Visit, fall_from_best, tracks
+from lcreport.analysis.model.history import ScoreHistory, Visit, fall_from_best, tracks
 from lcreport.base.english import counted
 from lcreport.charts.history import history_chart
 from lcreport.pages.bodies.parts import Paragraph
@@ -26,7 +26,7 @@ def history_cards(visits: Sequence[Visit], paused: set[datetime.date]) -> list[H
     ]
 
 
-def _card(track: Track, card_id: str, last_review: datetime.date) -> HistoryCard:
+def _card(track: ScoreHistory, card_id: str, last_review: datetime.date) -> HistoryCard:
     curve, scores = track.latest, track.scores
     digits = summary_digits(curve.tolerance, scores[-1].level.value)
     says = _says(track, digits, last_review)
@@ -50,7 +50,7 @@ def _card(track: Track, card_id: str, last_review: datetime.date) -> HistoryCard
     return HistoryCard(card, rows)
 
 
-def _says(track: Track, digits: Digits, last_review: datetime.date) -> list[Paragraph]:
+def _says(track: ScoreHistory, digits: Digits, last_review: datetime.date) -> list[Paragraph]:
     says = [Paragraph("Course", "", history.course(track, digits))]
     is_current = track.scores[-1].date == last_review
     regression = track.latest.regression

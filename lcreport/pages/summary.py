@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from lcreport.analysis.model.judge import shortfall
 from lcreport.analysis.model.triage import by_urgency, is_worse, needs_decision
+from lcreport.core.kinds import Reading
 from lcreport.core.model import Model
 from lcreport.core.report import StoredReport
 from lcreport.core.results import NextStep
@@ -102,6 +103,14 @@ def absences(report: StoredReport) -> list[str]:
     return list(dict.fromkeys(failed + missing + gate.blind_spots(report)))
 
 
+def _told_apart(curve: Reading, model: Model) -> str:
+    """What sets a curve apart from the one whose score the row shows."""
+    lead = model.lead_curve
+    if lead and lead.kind != curve.kind and lead.subject.is_about(curve.subject):
+        return capitalised(labels.KINDS[curve.kind])
+    return changes.subject_name(curve)
+
+
 def _target(model: Model) -> Cell:
     """The target that is furthest from being met, named where it is not that of the score shown."""
     curve = model.curve_at(model.target_curve)
@@ -112,7 +121,7 @@ def _target(model: Model) -> Cell:
     goal = f"{'≥' if curve.sign > 0 else '≤'} {digits.exact(curve.target)}"
     count = len({other.subject.metric for other in model.curves if other.target is not None})
     if model.target_curve != model.lead:
-        goal = f"{changes.subject_name(curve)} {goal}"
+        goal = f"{_told_apart(curve, model)} {goal}"
     if curve.target_status == "met" and count > 1:
         goal += ", and the rest"
     return Cell(status, goal, curve.target_status == "missed", order=("", -shortfall(curve)))
@@ -137,7 +146,7 @@ def _change(report: StoredReport, model: Model) -> Cell:
     digits, before = digits_of(curve), curve.change.before
     details = []
     if model.change_curve != model.lead and (curve.change.status != "same" or curve.regression):
-        details.append(changes.subject_name(curve))
+        details.append(_told_apart(curve, model))
     if curve.regression and before and curve.regression.accepted_on != before.date:
         details.append(f"against {long_date(curve.regression.accepted_on)}")
     about = " ".join(details)

@@ -50,8 +50,12 @@ def build(inputs: Sequence[Input], given: Settings) -> Built:
     """`given` holds the settings from the command line or from Python, which win over a project's."""
     project, inputs, named = _split_off_project(inputs)
     defaults = project.settings if project else Settings()
+    stored = None if project else _sole_report(inputs)
+    if stored:
+        inputs, defaults = [stored], _heading_of(stored.report)
     settings = given.over(defaults)
-    if not project and len(inputs) == 1 and (stored := _recoverable(inputs[0], settings)):
+    # A saved report on its own is shown as it was judged, unless a setting asks for a new judgement.
+    if stored and not settings.given_among((*ModelSettings.__struct_fields__, "baseline")):
         report = _restyled(stored.report, settings)
         if report == stored.report:
             return Built(report, settings, named, json=stored.json)
@@ -107,13 +111,17 @@ def _split_off_project(inputs: Sequence[Input]) -> tuple[Project | None, list[In
     return load_project(projects[0]) if projects else None, rest, named
 
 
-def _recoverable(only: Input, settings: Settings) -> SavedReport | None:
-    """A saved report on its own is shown as it was judged, unless a setting asks for a new judgement."""
-    if settings.given_among((*ModelSettings.__struct_fields__, "baseline")):
-        return None
-    if isinstance(only, Path) and saved.is_saved_report(only):
+def _sole_report(inputs: Sequence[Input]) -> SavedReport | None:
+    only, *others = inputs
+    if not others and isinstance(only, Path) and saved.is_saved_report(only):
         return saved.opened(only)
-    return only if isinstance(only, SavedReport) else None
+    return only if not others and isinstance(only, SavedReport) else None
+
+
+def _heading_of(report: StoredReport) -> Settings:
+    """A report that is judged again is still the same team's review."""
+    heading = frozenset(("title", "series", "owner"))
+    return Settings(title=report.title, series=report.series, owner=report.owner, given=heading)
 
 
 def _judged(
@@ -136,7 +144,9 @@ def _model(entry: Entry, settled: Settled, date: datetime.date, past: tuple[Past
         model = judge(entry.profile, settled.curves, settled.rules, date, past)
     else:
         model = Model(
-            **fields_of(entry.profile, Profile), state="error" if entry.problems else "pending", past=past
+            **fields_of(entry.profile, Profile),
+            state="error" if entry.problems or settled.questions else "pending",
+            past=past,
         )
     return replace(
         model, problems=(*entry.problems, *settled.questions), missing=tuple(filter(None, entry.missing))

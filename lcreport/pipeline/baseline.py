@@ -1,6 +1,7 @@
 """What the archive holds for a new report: the review that it is compared with, and the versions that it corrects."""
 
 import datetime
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,6 @@ from msgspec.structs import replace
 
 from lcreport.base.errors import InputError, SettingsError
 from lcreport.core.report import StoredReport
-from lcreport.store import saved
 from lcreport.store.archive import read_archive
 from lcreport.store.reviews import Review, is_same_review, open_copies, reviews_of, series_key
 from lcreport.store.sealing import sealed
@@ -25,7 +25,7 @@ def look_back(baseline: str | None, date: datetime.date, series: str | None) -> 
         return Earlier()
     path = Path(baseline)
     if not path.is_dir():
-        report = saved.load(path)
+        _, report = _unedited([path])
         if series_key(report.series) != series_key(series):
             raise SettingsError(
                 f"{path.name}: is a review of another series ({report.series or 'none'}). Give the same --series."
@@ -63,7 +63,11 @@ def sealed_after(report: StoredReport, same_date: Review | None) -> StoredReport
 def _current(review: Review) -> tuple[Path, StoredReport]:
     if review.current is None:
         raise InputError(review.question)
-    paths = review.current.paths
+    return _unedited(review.current.paths)
+
+
+def _unedited(paths: Sequence[Path]) -> tuple[Path, StoredReport]:
+    """One report from its copies."""
     opened, edited = open_copies(paths)
     if len(edited) == len(paths):
         raise InputError(

@@ -52,7 +52,7 @@ def _before_from_format_1(before: Json, curves: list[Json]) -> Json:
         "size": before["size"],
     }
     parameters = (curve.get("parameter", "") for curve in curves if curve["kind"] == before["kind"])
-    return before | {"level": level, "parameter": next(parameters, "")}
+    return before | {"level": level, "parameter": next(parameters, None)}
 
 
 _MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _from_format_1}

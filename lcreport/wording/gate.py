@@ -5,7 +5,7 @@ from lcreport.base.english import listed
 from lcreport.core.kinds import Reading
 from lcreport.core.model import Model, Waiver
 from lcreport.core.report import StoredReport
-from lcreport.core.results import Verdict
+from lcreport.core.results import BROKEN_VERDICTS, Verdict
 from lcreport.wording.changes import subject_name
 from lcreport.wording.numbers import digits_of, long_date
 from lcreport.wording.text import as_sentence
@@ -90,6 +90,8 @@ def _of_curve(condition: str, curve: Reading) -> str:
     digits, subject = digits_of(curve), subject_name(curve)
     if condition == "pending" and curve.final_fits_failed:
         return f"has no {subject} in most or all folds at its largest size. See why those fits failed"
+    if condition == "missed" and curve.verdict in BROKEN_VERDICTS:
+        return f"does not meet its target in {subject}, because the run broke"
     score = digits(curve.level.value) if curve.level else "no score"
     goal = digits.exact(curve.target or 0.0)
     if condition == "worse" and curve.regression:

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Sequence
 
-from lcreport.analysis.model.history import Fall, Restated, Track
+from lcreport.analysis.model.history import Fall, Restated, ScoreHistory
 from lcreport.base.english import counted, listed
 from lcreport.core.kinds import Reading
 from lcreport.core.results import Regression
@@ -17,7 +17,7 @@ def measured(curve: Reading) -> str:
     return f"{curve.metric} in {curve.segment}" if curve.segment else curve.metric
 
 
-def course(track: Track, digits: Digits) -> str:
+def course(track: ScoreHistory, digits: Digits) -> str:
     first, last = (
         f"{with_noise(score.level, digits)} on {long_date(score.date)}"
         for score in (track.scores[0], track.scores[-1])
@@ -44,7 +44,7 @@ def regression(found: Regression, digits: Digits) -> str:
     )
 
 
-def gaps(track: Track) -> str:
+def gaps(track: ScoreHistory) -> str:
     parts = []
     if track.missed:
         parts.append(f"No score on {listed([long_date(date) for date in track.missed], 4)}.")

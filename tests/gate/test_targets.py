@@ -56,6 +56,7 @@ def test_a_bare_target_among_several_metrics_gives_the_line_to_write(cli):
     write("lcreport.toml", MODEL + "target = 0.95\n")
     result = judged(cli)
     assert (result.code, result.model["target_status"]) == (2, None)
+    assert "targets = { roc_auc = 0.95 }" in result.err
     write("lcreport.toml", MODEL + result.err[result.err.index("targets = {") :].strip().rstrip("."))
     assert judged(cli).model["target_status"] in ("met", "missed")
 
@@ -140,7 +141,8 @@ def test_repeats_of_the_same_folds_are_no_new_evidence(cli):
 
 
 def waiver(condition="missed", more=""):
-    return f'[[models.waivers]]\ncondition = "{condition}"\nuntil = {week(1)}\nby = "Model risk"\nreason = "Labels are late"\n{more}'
+    granted = f'until = {week(1)}\nby = "Model risk"\nreason = "Labels are late"\n'
+    return f'[[models.waivers]]\ncondition = "{condition}"\n{granted}{more}'
 
 
 def test_a_waiver_holds_until_its_date_and_is_printed(cli):
@@ -204,3 +206,17 @@ def test_a_model_is_held_against_its_rival(cli, level, status, code):
     assert (result.code, result.model["versus"]["status"]) == (0, status)
     assert (result.models["Naive"]["next_step"], result.models["Naive"]["target_status"]) == (None, None)
     assert cli("check", "--fail-on", "rival").code == code
+
+
+def test_a_default_target_goes_to_the_metric_that_a_model_names(cli):
+    save(rows(0.2, "log_loss"), rows(0.95, "roc_auc"))
+    write("lcreport.toml", "[defaults]\ntarget = 0.9\n" + MODEL + 'metric = "roc_auc"\n')
+    assert [curve["target"] for curve in judged(cli).model["curves"]] == [0.9, None]
+
+
+def test_a_pending_model_does_not_excuse_a_mistyped_metric(cli):
+    save(rows(0.5))
+    late = '[[models]]\nname = "Late"\nsources = ["late.csv"]\n' + waiver("pending")
+    write("lcreport.toml", '[defaults]\nmetric = "acuracy"\ntarget = 0.95\n' + MODEL + late)
+    result = judged(cli, "--date", week(0))
+    assert (result.code, "reaches no curve" in result.err) == (2, True)

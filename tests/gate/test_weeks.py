@@ -271,3 +271,80 @@ def test_a_leap_shows_in_the_models_change_beside_a_steady_metric(cli):
         result = review(cli, number, "now.csv")
     assert result.model["change"]["too_good"]
     assert re.search(r"Better \+0.15\d ROC AUC", result.out)
+
+
+def test_a_direction_does_not_turn_round_another_metric(cli):
+    for number, accuracy in enumerate((0.95, 0.70)):
+        save(rows(accuracy), rows(0.15, "log_loss"))
+        result = review(cli, number, "now.csv", "--target", "log_loss=0.2", "--lower-is-better")
+    assert (result.code, "is worse in Accuracy" in result.out) == (1, True)
+
+
+@pytest.mark.parametrize(("line", "code"), [('metric = "rmse"\n', 1), ("", 2)])
+def test_a_tolerance_does_not_blind_another_metric(cli, line, code):
+    write("lcreport.toml", "[defaults]\ntolerance = 500\n" + MODEL + line)
+    for number, r2 in enumerate((0.95, 0.50)):
+        save(rows(r2, "r2"), rows(28_000, "rmse"))
+        result = review(cli, number)
+    assert result.code == code
+
+
+def test_an_edited_report_is_no_baseline(cli):
+    save(rows(0.95))
+    review(cli, 0, "now.csv")
+    path = Path(f"archive/{week(0)}.json")
+    path.write_text(path.read_text().replace("Learning curve review", "Edited"))
+    assert [
+        cli("check", "now.csv", "--baseline", baseline, "--date", week(1)).code
+        for baseline in (path, "archive")
+    ] == [2, 2]
+
+
+def test_a_rename_after_a_pending_week_is_noticed(cli):
+    write("lcreport.toml", MODEL)
+    assert codes(cli, [0.95]) == [0]
+    Path("now.csv").unlink()
+    review(cli, 1)
+    save(rows(0.70, name="Retention"))
+    assert "is new while Churn is gone" in review(cli, 2, "now.csv").out
+
+
+def test_to_drop_a_segment_does_not_close_its_regression(cli):
+    for number, south in enumerate((0.9, 0.7)):
+        save(rows(0.92, more=",all"), rows(south, more=",south"), more=",segment")
+        review(cli, number, "now.csv")
+    save(rows(0.92))
+    write("lcreport.toml", MODEL + f"accepted = {week(4)}\n")
+    assert [review(cli, number).code for number in range(2, 6)] == [1, 1, 0, 0]
+
+
+def test_a_week_under_another_lead_does_not_close_a_runs_regression(cli):
+    found = []
+    for number, (floor, words) in enumerate(
+        ((0.3, ()), (0.9, ()), (0.9, ("--metric", "accuracy")), (0.9, ()))
+    ):
+        lines = (f"{e},{floor + 2**-e},{floor + 0.01 + 2**-e},{0.9 - 0.5 * 2**-e}\n" for e in range(30))
+        write("net.csv", "epoch,loss,val_loss,val_accuracy\n" + "".join(lines))
+        found.append(review(cli, number, "net.csv", *words).code)
+    assert found == [0, 1, 0, 1]
+
+
+def test_two_steady_curves_in_dated_files_pass(cli):
+    write("lcreport.toml", MODEL.replace('"now.csv"', '"curves"'))
+    for number in range(3):
+        shutil.rmtree("curves", ignore_errors=True)
+        for part, level in (("a", 0.9), ("b", 0.8)):
+            save(rows(level, seed=number), path=f"curves/{part}-{number}.csv")
+        assert review(cli, number).code == 0
+
+
+def test_a_saved_review_keeps_its_series_and_verifies_under_another_date(cli):
+    assert codes(cli, (0.95, 0.70), "now.csv", "--series", "fraud") == [0, 1]
+    saved = f"archive/{week(1)}.json"
+    assert judged(cli, saved, "--date", week(1), "--baseline", "archive").code == 1
+    assert judged(cli, saved, "--date", week(5)).model["regression"]["since"] == str(week(1))
+
+
+def test_names_that_differ_in_their_numbers_are_two_models(cli):
+    save(rows(0.9, name="mlp_1_28"), rows(0.8, name="mlp_12_8"))
+    assert list(judged(cli, "now.csv").models) == ["mlp_1_28", "mlp_12_8"]

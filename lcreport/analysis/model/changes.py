@@ -1,6 +1,7 @@
 """Hold each of a model's curves against its last score and against its accepted level."""
 
 import datetime
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -23,7 +24,7 @@ def with_changes(
     date: datetime.date,
     accepted_from: datetime.date | None,
 ) -> list[Reading]:
-    matches = [past_of(reading, past) for reading in readings]
+    matches = pasts_of(readings, past)
     lost = lost_curves(readings, past)
     # Each curve that counts is a chance of a false alarm, and two where its accepted level is not its last.
     counted = [match for reading, match in zip(readings, matches, strict=True) if match and reading.counts]
@@ -43,17 +44,25 @@ def with_changes(
     return changed
 
 
-def past_of(reading: Reading, past: Sequence[Past]) -> Past | None:
-    """Of several of one subject, that from the same file; else the best, so that no drop slips between them."""
+def pasts_of(readings: Sequence[Reading], past: Sequence[Past]) -> list[Past | None]:
+    """What is known of each reading from earlier reviews."""
+    return [_past_of(reading, readings, past) for reading in readings]
+
+
+def _past_of(reading: Reading, readings: Sequence[Reading], past: Sequence[Past]) -> Past | None:
+    """A model may have several curves of one subject, from files that change their names from week to week."""
     same = [earlier for earlier in past if _comparable(earlier.last, reading)]
-    return max(
-        same,
-        key=lambda earlier: (
-            earlier.last.source in reading.sources,
-            reading.sign * (earlier.accepted or earlier.last).level.value,
-        ),
-        default=None,
-    )
+    if len(same) <= 1:
+        return next(iter(same), None)
+    same.sort(key=lambda earlier: -reading.sign * earlier.standard.level.value)
+    twins = [other for other in readings if other.scale == reading.scale]
+    from_same_file = [earlier for earlier in same if earlier.last.source in reading.sources]
+    if len(from_same_file) == 1:
+        return from_same_file[0]
+    if len(twins) != len(same):
+        return same[0]  # the best, so that no drop slips between them
+    twins.sort(key=lambda twin: -twin.sign * twin.level.value if twin.level else math.inf)
+    return next(earlier for twin, earlier in zip(twins, same, strict=True) if twin is reading)
 
 
 def lost_curves(readings: Sequence[Reading], past: Sequence[Past]) -> list[Past]:
@@ -89,8 +98,11 @@ def status_of(reading: Reading, apart: Difference) -> Literal["better", "same", 
 
 
 def _comparable(before: Before, reading: Reading) -> bool:
+    subject = reading.subject
+    if before.parameter is None:
+        subject = subject._replace(parameter="")
     same_way = reading.direction_is_guessed or before.higher_is_better in (None, reading.higher_is_better)
-    return before.subject == reading.subject and before.percent == reading.in_percent and same_way
+    return before.subject == subject and before.percent == reading.in_percent and same_way
 
 
 class _Review:
@@ -106,17 +118,17 @@ class _Review:
         step = self._against(last)
         if step is None:
             return replace(reading, change=Change(status="incomparable", before=last))
+        status = status_of(reading, step)
+        undoes_leap = status == "worse" and self.past.was_too_good
         change = Change(
-            status=status_of(reading, step),
+            status=status,
             value=step.value,
             noise=step.noise,
-            # To come down from a leap that was doubted is no drop.
-            firm=not step.clear
-            or (step.firm and not (self.past.was_too_good and status_of(reading, step) == "worse")),
+            firm=status == "same" or (step.firm and not undoes_leap),
             paired=step.paired,
             before=last,
         )
-        if accepted is None or not reading.counts:
+        if accepted is None:
             return replace(reading, change=replace(change, sets_level=True))
         drift = step if accepted is last else self._against(accepted)
         course = status_of(reading, drift) if drift and drift.firm else "same"
@@ -124,7 +136,7 @@ class _Review:
             # A leap that may be a leak is not yet a level to hold the model to.
             too_good = self._is_too_good(last) and self._is_too_good(accepted)
             return replace(reading, change=replace(change, too_good=too_good, sets_level=not too_good))
-        if drift and course == "worse":
+        if drift and course == "worse" and reading.counts:
             regression = Regression(
                 since=self.past.regressed_since or date,
                 value=drift.value,
@@ -164,7 +176,7 @@ class _Review:
 
 def accepted_level(past: Past, date: datetime.date, accepted_from: datetime.date | None) -> Before | None:
     """The level that a curve is held to. None where this very review is the first since the team accepted."""
-    level = past.accepted or past.last
+    level = past.standard
     if accepted_from is None or not level.date < accepted_from <= date:
         return level
     return past.last if past.last.date >= accepted_from else None

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from lcreport.analysis.model.changes import has_dropped, has_leapt, lost_curves
 from lcreport.analysis.model.judge import is_untested
-from lcreport.core.curves import plain_name
+from lcreport.analysis.model.memory import accepts_since
+from lcreport.core.curves import NAMES_OF_THE_WHOLE, plain_name
 from lcreport.core.kinds import Reading
 from lcreport.core.metrics import same_metric
 from lcreport.core.model import Model, Waiver
@@ -85,7 +86,7 @@ def _uncompared(model: Model, date: datetime.date, gone: tuple[str, ...]) -> Ite
     if model.past is None:
         return
     for lost in lost_curves(model.curves, model.past):
-        if model.accepted is None or not lost.last.date < model.accepted <= date:
+        if not accepts_since(model, lost.last, date):
             yield Finding(model.name, "uncompared", lost=lost.last)
     if gone and model.curves and not model.past:
         yield Finding(model.name, "uncompared", maybe_was=gone)
@@ -109,5 +110,5 @@ def _covers(waiver: Waiver, finding: Finding) -> bool:
         return True
     wanted = plain_name(waiver.segment)
     return about is not None and plain_name(about.segment or "") == (
-        "" if wanted in ("all", "overall") else wanted
+        "" if wanted in NAMES_OF_THE_WHOLE else wanted
     )

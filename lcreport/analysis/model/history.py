@@ -27,7 +27,7 @@ class Score(NamedTuple):
     follows_gap: bool  # the review before it gave no such score, or was left out
 
 
-class Track(NamedTuple):
+class ScoreHistory(NamedTuple):
     """Scores that can share an axis, oldest first."""
 
     latest: Reading
@@ -60,7 +60,7 @@ def pauses(dates: Sequence[datetime.date]) -> set[datetime.date]:
     return {date for date, interval in intervals.items() if interval >= PAUSE * usual}
 
 
-def tracks(visits: Sequence[Visit], paused: set[datetime.date]) -> list[Track]:
+def tracks(visits: Sequence[Visit], paused: set[datetime.date]) -> list[ScoreHistory]:
     """One for each metric, those of the latest review first. A segment has one if it ever stood for the model."""
     scored = [(date, _scored(model) if model else {}) for date, model in visits]
     shown: dict[tuple[Subject, int, bool], None] = {}
@@ -68,11 +68,11 @@ def tracks(visits: Sequence[Visit], paused: set[datetime.date]) -> list[Track]:
         if model:
             leading = map(model.curve_at, (model.lead, model.change_curve, model.target_curve))
             whole = (curve for curve in model.curves if curve.segment is None)
-            shown |= dict.fromkeys(_scale(curve) for curve in (*leading, *whole) if curve and curve.level)
+            shown |= dict.fromkeys(curve.scale for curve in (*leading, *whole) if curve and curve.level)
     return [_track([(date, curves.get(scale)) for date, curves in scored], paused) for scale in shown]
 
 
-def fall_from_best(track: Track) -> Fall | None:
+def fall_from_best(track: ScoreHistory) -> Fall | None:
     """The best of many scores is partly luck, so a fall must exceed the noise of both scores added up."""
     curve, scores = track.latest, track.scores
     if curve.higher_is_better is None or curve.direction_is_guessed:
@@ -105,15 +105,13 @@ def restated_befores(model: Model, corrected: Model, date: datetime.date) -> Ite
             yield Restated(curve, before.level.value, level.value)
 
 
-def _scale(curve: Reading) -> tuple[Subject, int, bool]:
-    return curve.subject, curve.sign, curve.in_percent
-
-
 def _scored(model: Model) -> dict[tuple[Subject, int, bool], Reading]:
-    return {_scale(curve): curve for curve in reversed(model.curves) if curve.level}
+    return {curve.scale: curve for curve in reversed(model.curves) if curve.level}
 
 
-def _track(curves: Sequence[tuple[datetime.date, Reading | None]], paused: set[datetime.date]) -> Track:
+def _track(
+    curves: Sequence[tuple[datetime.date, Reading | None]], paused: set[datetime.date]
+) -> ScoreHistory:
     scores = []
     previous = None
     for date, curve in curves:
@@ -124,4 +122,4 @@ def _track(curves: Sequence[tuple[datetime.date, Reading | None]], paused: set[d
     missed = [date for date, curve in curves if curve is None and scores[0].date < date < scores[-1].date]
     left_out = [(one.date, other.date) for one, other in pairwise(scores) if other.date in paused]
     left_out = [(start, end) for start, end in left_out if not any(start < date < end for date in missed)]
-    return Track(latest, scores, missed, left_out)
+    return ScoreHistory(latest, scores, missed, left_out)

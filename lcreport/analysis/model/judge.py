@@ -50,6 +50,7 @@ def judge(
         change_curve=changed,
         rules=rules,
         past=None if past is None else tuple(past),
+        judged_on=None if past is None else date,
         curves=tuple(readings),
     )
     if profile.reference:

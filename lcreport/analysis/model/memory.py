@@ -7,7 +7,7 @@ from functools import reduce
 from msgspec.structs import replace
 
 from lcreport.analysis.kinds import ANALYSTS, level_of, outline_of
-from lcreport.analysis.model.changes import accepted_level, past_of
+from lcreport.analysis.model.changes import accepted_level, pasts_of
 from lcreport.core.curves import plain_name
 from lcreport.core.kinds import Reading
 from lcreport.core.model import Away, Model, Past
@@ -42,9 +42,7 @@ class Memory:
     def gone(self) -> tuple[str, ...]:
         """The models that the last review had, and that nothing has claimed."""
         taken = self._claimed | self._shared
-        return tuple(
-            m.name for m in self._last.models if m.curves and self._known[m.name] and m.name not in taken
-        )
+        return tuple(m.name for m in self._last.models if self._known[m.name] and m.name not in taken)
 
     def away(self, date: datetime.date) -> tuple[Away, ...]:
         return tuple(
@@ -60,10 +58,10 @@ class Memory:
 
 def _continued(newer: tuple[Past, ...], older: tuple[Past, ...]) -> tuple[Past, ...]:
     """A rename that is declared late: the model was taken for new, and its accepted levels began afresh."""
-    levels = {entry.last.subject: entry.accepted or entry.last for entry in older}
+    levels = {entry.last.subject: entry.standard for entry in older}
     joined = []
     for entry in newer:
-        own, former = entry.accepted or entry.last, levels.pop(entry.last.subject, None)
+        own, former = entry.standard, levels.pop(entry.last.subject, None)
         sign = 1 if own.higher_is_better else -1
         if former and former.percent == own.percent and sign * former.level.value > sign * own.level.value:
             entry = replace(entry, accepted=former)
@@ -75,8 +73,7 @@ def handed_on(model: Model, date: datetime.date) -> tuple[Past, ...]:
     """The model's past with this review added to it."""
     earlier = model.past or ()
     renewed, superseded = [], []
-    for reading in model.curves:
-        match = past_of(reading, earlier)
+    for reading, match in zip(model.curves, pasts_of(model.curves, earlier), strict=True):
         if match and not _replaces_last(reading):
             renewed.append(match)
         elif entry := _renewed(model, reading, match, date):
@@ -88,7 +85,17 @@ def handed_on(model: Model, date: datetime.date) -> tuple[Past, ...]:
     others = (
         entry for entry in earlier if entry not in superseded and date - entry.last.date < FORGOTTEN_AFTER
     )
-    return (*renewed, *(replace(_without_trace(entry), counted=False) for entry in others))
+    return (*renewed, *(_kept(entry, model, date) for entry in others))
+
+
+def _kept(entry: Past, model: Model, date: datetime.date) -> Past:
+    """A lost score is asked after once. One that had dropped is asked after until the team accepts."""
+    is_open = entry.regressed_since is not None and not accepts_since(model, entry.last, date)
+    return replace(_without_trace(entry), counted=entry.counted and is_open)
+
+
+def accepts_since(model: Model, before: Before, date: datetime.date) -> bool:
+    return model.accepted is not None and before.date < model.accepted <= date
 
 
 def _replaces_last(reading: Reading) -> bool:

@@ -29,7 +29,7 @@ def _versus(model: Model, rival: Model) -> Versus:
     for position in sorted(range(len(model.curves)), key=lambda position: position != model.lead):
         mine = model.curves[position]
         for theirs in rival.curves:
-            if (mine.subject, mine.sign, mine.in_percent) != (theirs.subject, theirs.sign, theirs.in_percent):
+            if mine.scale != theirs.scale:
                 continue
             if mine.verdict in BROKEN_VERDICTS or theirs.verdict in BROKEN_VERDICTS:
                 continue

@@ -20,9 +20,11 @@ def needs_action(model: Model) -> bool:
 
 
 def needs_decision(model: Model, report: StoredReport) -> bool:
-    """It needs action or cannot be compared, and nobody has decided on it or waived all that fails it."""
+    """It needs action, an answer or a comparison, and nobody has decided on it or waived all that fails it."""
     if model.decision or not model.curves:
         return False
+    if model.problems:
+        return True
     found = model_findings(model, report.date, report.baseline.gone if report.baseline else ())
     if any(finding.condition in DEFAULT_GATE and not finding.is_waived for finding in found):
         return True

@@ -79,7 +79,13 @@ def _judged_again(model: Model, date: datetime.date) -> Model:
         return replace(
             model, target_status=None, next_step=None, state="error" if model.problems else "pending"
         )
-    judged = judge(model, [_summarised_again(curve) for curve in model.curves], model.rules, date, model.past)
+    judged = judge(
+        model,
+        [_summarised_again(curve) for curve in model.curves],
+        model.rules,
+        model.judged_on or date,
+        model.past,
+    )
     return replace(judged, problems=model.problems, missing=model.missing)
 
 
