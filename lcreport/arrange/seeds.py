@@ -145,7 +145,9 @@ def _have_own_seeds(runs: Sequence[Candidate]) -> bool:
 def _joined(runs: list[Candidate]) -> Candidate:
     first = runs[0]
     labels = [str(_seed(run)) for run in runs]
-    if len(set(labels)) < len(labels):
+    if len(set(labels)) == 1:  # a folder above them all, such as sweep_seed0, tells no run from another
+        labels = [str(run.key.seed or _seed(run)) for run in runs]
+    elif len(set(labels)) < len(labels):
         labels = [f"{_seed(run)}/{run.key.seed}" for run in runs]
     by_metric: dict[str, list[tuple[str, IterationCurve]]] = defaultdict(list)
     # A seed that broke may have lost a metric, so the fullest run gives the order.

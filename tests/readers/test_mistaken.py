@@ -92,3 +92,22 @@ def test_a_plain_scale_is_not_asked_about(curve, best, target, meant):
 def test_a_guessed_scale_never_decides_a_target(curve, best, target):
     with pytest.raises(Question):
         accuracy(curve, best, target)
+
+
+def test_a_seed_in_the_folder_above_all_runs_labels_none_of_them(write):
+    rows = "".join(f"{seed},{epoch},{seed / epoch}\n" for seed in (7, 8) for epoch in (1, 2, 3))
+    path = write("sweep_seed0/log.csv", "seed,epoch,loss\n" + rows)
+    (curve,) = curves_in([path.parent], ModelSettings()).curves
+    assert [run.seed for run in curve.runs] == ["7", "8"]
+
+
+def test_names_in_chinese(curve):
+    lines = [
+        f"轮次 {epoch}/9 | 平均训练损失: 0.{9 - epoch} | 验证集损失: 1.{9 - epoch}\n" for epoch in (1, 2, 3)
+    ]
+    read = curve("".join(lines), "train.log")
+    assert (read.metric, read.train.y.tolist(), read.val.y.tolist()) == (
+        "loss",
+        [0.8, 0.7, 0.6],
+        [1.8, 1.7, 1.6],
+    )

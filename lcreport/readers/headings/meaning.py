@@ -50,6 +50,9 @@ def words_of(name: str) -> list[str]:
 def _words_of(name: str) -> tuple[str, ...]:
     text = "".join(c for c in unicodedata.normalize("NFKD", name[:300]) if not unicodedata.combining(c))
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=\bn)(?=[A-Z][a-z])", " ", text)
+    if not text.isascii():
+        for chinese, word in vocabulary.CHINESE.items():
+            text = re.sub(chinese, f" {word} ", text)
     text = " ".join(re.findall(r"[^\W_]+", text.replace("%", " percent ")))
     for phrase, word in vocabulary.PHRASES.items():
         text = re.sub(rf"\b(?:{phrase})\b", word, text, flags=re.IGNORECASE)

@@ -37,6 +37,13 @@ PHRASES = {
     r"model size|(param|parameter) count": "params",
     r"dataloader idx \d+|learning curves?|train(ing)? vs (val|valid|validation|test)": "",
 }
+# Chinese sets no spaces between its words, so these are looked for inside a name.
+CHINESE = {
+    "训练集?": "train", "验证集?": "val", "测试集?": "test", "损失值?": "loss",
+    "准确率": "accuracy", "精确率": "precision",
+    "召回率": "recall", "平均": "mean",
+    "学习率": "lr", "轮次": "epoch", "批次": "batch", "耗时": "time",
+}  # fmt: skip
 STATS: dict[str, Spread] = {
     **dict.fromkeys(_set("std stds sd stdev stddev stdv sigma desv desvio desviacion"), "sd"),
     **dict.fromkeys(_set("se sem stderr"), "se"),
