@@ -22,7 +22,7 @@ def parameter_chart(curve: ParameterReading, best: BestValue, band: str) -> Char
     window = sides.window(ranked[: max(2, len(ranked) * 3 // 4)])
     legend = sides.legend() if numbers else _category_legend(sides)
     margin = "tolerance" if curve.level is None or curve.level.noise is None else "1 SE"
-    legend += [*join_target(window, curve), ("ring", f"Within {margin} of the best")]
+    legend += [*join_target(window, curve), ("ring", "As good as the best")]
     plot = Plot(window, curve.metric, legend)
 
     title = fitted(curve.parameter, 190)

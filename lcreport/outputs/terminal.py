@@ -72,12 +72,10 @@ def _table(report: StoredReport, most: int | None) -> str:
 
 
 def _brief(title: str, cells: Sequence[summary.Cell]) -> list[str]:
-    if title in ("Validation", "Target"):
-        texts = [one_line(f"{cell.text} {cell.detail}") for cell in cells]
+    if title in ("Validation", "Target", "Change"):
+        texts = [one_line(f"{cell.text} {cell.about}") for cell in cells]
         # These signs grow where a console lacks them, which would break the columns.
         return [shortened(text.replace("≥", ">=").replace("≤", "<="), 2 * CELL_WIDTH) for text in texts]
-    if title == "Change":  # it may be that of another curve than the score beside it
-        return [shortened(one_line(f"{cell.text} {cell.about}"), 2 * CELL_WIDTH) for cell in cells]
     texts = shortened_apart([one_line(cell.text) for cell in cells], CELL_WIDTH)
     return [
         f"{text} (tentative)" if cell.detail.startswith("tentative") else text

@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from lcreport.analysis.model.changes import has_dropped, has_leapt
-from lcreport.analysis.model.triage import needs_action
+from lcreport.analysis.model.triage import needs_decision
 from lcreport.charts.scene import Scene
 from lcreport.charts.thumbnails import skeleton
 from lcreport.core.curves import Note
@@ -23,7 +23,7 @@ from lcreport.pages.kinds import PRESENTERS, explain_step
 from lcreport.pages.tables import DataTable
 from lcreport.wording import changes, labels
 from lcreport.wording.evidence import ReadBox, direction, score
-from lcreport.wording.numbers import digits_of
+from lcreport.wording.numbers import digits_of, long_date
 from lcreport.wording.text import as_sentence, sentences
 
 _NOT_ABOUT_THE_VERDICT = (NextStep.NONE, NextStep.FIND_CAUSE)
@@ -100,7 +100,7 @@ def _curve_card(report: StoredReport, index: int, group: Sequence[int], printed:
         *_changes(report, model, curve, others),
     ]
     if speaks_for_model:
-        says += [*_rival(model), *_review(model)]
+        says += [*_rival(model), *_waivers(model, report), *_review(model)]
     chip = labels.STATES["empty"] if body.scene is None else labels.hedged_verdict(curve, report.style.labels)
     kind = labels.KINDS[curve.kind]
     return Card(
@@ -112,10 +112,10 @@ def _curve_card(report: StoredReport, index: int, group: Sequence[int], printed:
         chip=chip,
         alert=speaks_for_model
         and body.scene is not None
-        and needs_action(model)
+        and needs_decision(model, report)
         and model.next_step not in _NOT_ABOUT_THE_VERDICT,
         facts=[*(_profile(model) if speaks_for_model else []), *body.facts, *_procedure(curve)],
-        lead=_next_step(model) if speaks_for_model else reading,
+        lead=_next_step(model, report) if speaks_for_model else reading,
         scene=body.scene,
         alt=sentences(
             f"{model.name}, {kind} of {curve.metric}. {chip}.",
@@ -136,9 +136,11 @@ def _has_siblings(model: Model, group: Sequence[int]) -> bool:
     return any(curve.kind == kind and position not in group for position, curve in enumerate(model.curves))
 
 
-def _next_step(model: Model) -> Paragraph:
+def _next_step(model: Model, report: StoredReport) -> Paragraph:
     step = explain_step(model, digits_of(model.curves[model.decisive or 0]))
-    return Paragraph("Next step", as_sentence(labels.step_label(model)), step.full, needs_action(model))
+    return Paragraph(
+        "Next step", as_sentence(labels.step_label(model)), step.full, needs_decision(model, report)
+    )
 
 
 def _score(curve: Reading, *, is_named: bool, beside: Reading) -> Paragraph:
@@ -163,6 +165,11 @@ def _changes(
                 curve, curve.change, report.style.labels, digits_of(curve), named=curve is not main
             )
             yield Paragraph("Change", *words, alert=is_news and not model.reference)
+
+
+def _waivers(model: Model, report: StoredReport) -> list[Paragraph]:
+    valid = (waiver for waiver in model.waivers if report.date <= waiver.until)
+    return [Paragraph("Waiver", "", f"By {waiver.by}, until {long_date(waiver.until)}.") for waiver in valid]
 
 
 def _rival(model: Model) -> list[Paragraph]:

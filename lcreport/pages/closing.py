@@ -14,6 +14,7 @@ from lcreport.core.readings import HYPOTHESIS_BEYOND, MAX_HORIZON
 from lcreport.core.report import StoredReport
 from lcreport.core.results import Verdict
 from lcreport.core.settings import Rules, shown_setting
+from lcreport.wording.glossary import meanings
 from lcreport.wording.labels import verdict_label
 from lcreport.wording.numbers import brief, long_date, percent
 from lcreport.wording.text import capitalised
@@ -23,6 +24,7 @@ def method(report: StoredReport) -> dict[str, Any]:
     sigmas = sorted({model.rules.sigma for model in report.models if model.curves} or {Rules().sigma})
     return {
         "kinds": {curve.kind for model in report.models for curve in model.curves},
+        "metrics": meanings(curve.metric for model in report.models for curve in model.curves),
         "label": {verdict.value: verdict_label(verdict, report.style.labels) for verdict in Verdict},
         "sigma": " or ".join(map(brief, sigmas)),
         "band": "standard deviation of the folds"

@@ -34,6 +34,7 @@ class Row(Struct, frozen=True):
     verdict: Cell = Cell()
     step: Cell = Cell()
     decision: str | None = None
+    remark: str | None = None  # the decision or, while one is needed, the reviewer's comment
     rival: str | None = None
     flags: Sequence[str] = ()  # what the summary can be narrowed to
 
@@ -63,7 +64,9 @@ def row(report: StoredReport, index: int) -> Row:
     lead = model.lead_curve
     if lead is None or model.decisive is None:
         state = Cell(labels.STATES.get(model.state, ""), alert=model.state == "error")
-        return Row(index, name, verdict=state, decision=model.decision)
+        return Row(
+            index, name, verdict=state, decision=model.decision, remark=_remark(model, undecided=False)
+        )
 
     score = with_noise(lead.level, digits_of(lead)) if lead.level else "–"
     metric = changes.subject_name(lead) + (", training only" if lead.basis == "training" else "")
@@ -86,6 +89,7 @@ def row(report: StoredReport, index: int) -> Row:
             order=("", list(NextStep).index(model.next_step or NextStep.NONE)),
         ),
         decision=model.decision,
+        remark=_remark(model, undecided=undecided),
         rival=changes.rival_label(model.versus) if model.versus else None,
         flags=[flag for flag, holds in flags.items() if holds],
     )
@@ -101,6 +105,12 @@ def absences(report: StoredReport) -> list[str]:
         for text in model.missing or ["Not delivered yet."]
     ]
     return list(dict.fromkeys(failed + missing + gate.blind_spots(report)))
+
+
+def _remark(model: Model, *, undecided: bool) -> str | None:
+    if model.decision:
+        return f"Decided: {model.decision}"
+    return f"Reviewer: {model.comment}" if undecided and model.comment else None
 
 
 def _told_apart(curve: Reading, model: Model) -> str:
@@ -121,10 +131,11 @@ def _target(model: Model) -> Cell:
     goal = f"{'≥' if curve.sign > 0 else '≤'} {digits.exact(curve.target)}"
     count = len({other.subject.metric for other in model.curves if other.target is not None})
     if model.target_curve != model.lead:
-        goal = f"{_told_apart(curve, model)} {goal}"
+        score = f" is {digits(curve.level.value)}," if curve.level else ":"
+        goal = f"{_told_apart(curve, model)}{score} needs {goal}"
     if curve.target_status == "met" and count > 1:
-        goal += ", and the rest"
-    return Cell(status, goal, curve.target_status == "missed", order=("", -shortfall(curve)))
+        goal += ", and the others"
+    return Cell(status, goal, curve.target_status == "missed", goal, order=("", -shortfall(curve)))
 
 
 def _verdict(report: StoredReport, model: Model, position: int) -> Cell:
@@ -133,9 +144,9 @@ def _verdict(report: StoredReport, model: Model, position: int) -> Cell:
         return Cell(labels.STATES["empty"])
     details = ["tentative"] if labels.is_tentative(curve) else []
     if lead and curve.kind != lead.kind:
-        details.append(labels.KINDS[curve.kind])
+        details.append(f"in its {labels.KINDS[curve.kind]}")
     elif position != model.lead:
-        details.append(changes.subject_name(curve))
+        details.append(f"in {changes.subject_name(curve)}")
     return Cell(labels.verdict_label(curve.verdict, report.style.labels), ", ".join(details))
 
 

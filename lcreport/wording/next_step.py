@@ -76,7 +76,7 @@ def _drop(curve: Reading) -> Step:
     return Step(
         f"What changed since {long_date(date)}?",
         f"{subject_name(curve)} is {digits_of(curve)(abs(drop))} worse than on {long_date(date)}. Find what changed, "
-        "then undo it, or mark the new level as accepted in the project file.",
+        "then undo it, or mark the new level as accepted.",
     )
 
 

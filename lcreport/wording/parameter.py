@@ -36,7 +36,9 @@ def read_box(curve: ParameterReading, best: BestValue) -> ReadBox:
     else:
         headline = f"The best value is {setting}{', at the edge of the range' if best.at_edge else ''}."
         company = (
-            f"Within {margin} of it: {listed(others)}." if others else f"No other is within {margin} of it."
+            f"As good, within {margin}: {listed(others)}."
+            if others
+            else f"No other is within {margin} of it."
         )
     return ReadBox(
         headline,

@@ -17,7 +17,7 @@ from lcreport.wording.evidence import (
 from lcreport.wording.numbers import Digits, brief
 
 _HEADLINES = {
-    Verdict.HIGH_VARIANCE: "Validation trails training, and the gap is not measurably closing.",
+    Verdict.HIGH_VARIANCE: "Validation trails training, and lately the gap is not measurably closing.",
     Verdict.STILL_CONVERGING: "Validation trails training, but the gap is closing.",
     Verdict.STILL_LEARNING: "Validation is still improving.",
     Verdict.GETTING_WORSE: "Validation gets worse as the size grows.",
@@ -49,7 +49,7 @@ def gap(curve: SizeReading, evidence: SizeEvidence, digits: Digits) -> str | Non
     text = f"{digits(evidence.gap.value)}, {_tested(evidence.gap, curve, digits)}"
     closed = evidence.gap_closed
     if closed and tests.gap_is_real(evidence, curve.tolerance):
-        text += f"; {moved(closed.value, digits, 'narrowed', 'widened')}"
+        text += f"; {moved(closed.value, digits, 'narrowed', 'widened')} lately"
         if closed.value:
             text += f", {against_noise(closed, curve.tolerance, digits)}"
     return text + "."
@@ -73,7 +73,7 @@ def error_parts(curve: SizeReading) -> str | None:
         return None
     return (
         f"At {amount(curve, size)}, {parts.variance / total:.0%} of the squared error ({brief(total, 4)}) comes from "
-        "which rows were drawn for training (variance); the rest is bias and noise."
+        "which rows happened to be trained on (variance), and the rest from the model and the data themselves."
     )
 
 
