@@ -22,7 +22,7 @@ def save(picture, name):
 
 
 with tempfile.TemporaryDirectory() as folder:
-    lcreport.build(DOCS.parent / "samples" / "weekly-review", date="2026-12-28").write(f"{folder}/review.pdf")
+    lcreport.build(DOCS.parent / "samples" / "weekly-review").write(f"{folder}/review.pdf")
     resolution = str(round(DOTS_PER_MM * 25.4))
     subprocess.run(
         ["pdftoppm", "-png", "-r", resolution, "-l", "2", "review.pdf", "page"], cwd=folder, check=True
