@@ -17,6 +17,7 @@ from lcreport.core.values import Series
 from lcreport.readers.files import names
 from lcreport.readers.found import Origin
 
+_TRACKERS = {"mlflow", "mlflow_db", "trackio", "wandb_run"}
 _NEAREST = 20  # how many earlier candidates with a like key are compared
 
 
@@ -125,11 +126,36 @@ def _is_copy(one: Candidate, other: Candidate) -> bool:
         return False
     if origin.format == "events" and _is_ultralytics(others) and origin.folder == others.folder:
         return True
-    # Equal values in two folders of one format are two runs with one seed.
-    if origin.format == others.format and home(origin.folder) != home(others.folder):
+    if _are_set_differently(one, other) or not _share_a_place(one, other):
         return False
     stems = [c.stem if c.origin.is_file and not names.is_generic(c.trail[-1]) else "" for c in (one, other)]
     return not (all(stems) and stems[0] != stems[1]) and _same_values(one, other)
+
+
+def _are_set_differently(one: Candidate, other: Candidate) -> bool:
+    """Whether a seed or a setting that both runs state has two values."""
+    seeds = {names.trail_without_seed(run.trail)[1] or run.key.seed for run in (one, other)} - {None}
+    own, others = one.key.hyperparameters, other.key.hyperparameters
+    return len(seeds) > 1 or any(own[key] != others[key] for key in own.keys() & others.keys())
+
+
+def _share_a_place(one: Candidate, other: Candidate) -> bool:
+    """Equal values in two places are two runs with one seed. Only another writer of a run has a folder of its own.
+
+    That folder lies inside the run's, or is a tracker's, or has its name, as runs/net has beside logs/net.
+    """
+    first, second = home(one.origin.folder), home(other.origin.folder)
+    formats = {one.origin.format, other.origin.format}
+    if first == second:
+        return True
+    if first is None or second is None or len(formats) == 1:
+        return False
+    if first.is_relative_to(second) or second.is_relative_to(first) or formats & _TRACKERS:
+        return True
+    own, others = (
+        [part for part in folder.parts if not names.is_generic(part)] for folder in (first, second)
+    )
+    return own == others
 
 
 def _same_points(curve: FoldCurve, other: FoldCurve) -> bool:

@@ -169,7 +169,7 @@ def _add_report(gathered: Gathered, report: StoredReport) -> None:
 
 
 def _as_settings(rules: Rules) -> Settings:
-    chosen = {name: value for name, value in fields_of(rules, Rules).items() if value}
+    chosen = {name: value for name, value in fields_of(rules, Rules).items() if value not in (None, (), "")}
     return Settings(**chosen, given=frozenset(chosen))
 
 

@@ -111,3 +111,34 @@ def test_names_in_chinese(curve):
         [0.8, 0.7, 0.6],
         [1.8, 1.7, 1.6],
     )
+
+
+RECORDS = "".join(json.dumps({"epoch": n, "loss": 1 / n}) + "\n" for n in (1, 2, 4))
+TABLE = "epoch,loss\n1,1\n2,0.5\n4,0.25\n"
+
+
+@pytest.mark.parametrize(
+    ("table", "records", "runs"),
+    [
+        ("a", "b", 2),
+        ("base/seed0", "net/seed0", 2),
+        ("net/seed0", "net/seed1", 2),
+        ("net", "net/logs", 1),
+        ("logs/net", "runs/net", 1),
+    ],
+)
+def test_equal_values_are_a_copy_only_in_the_same_place(search, table, records, runs):
+    found = search({f"{table}/metrics.csv": TABLE, f"{records}/metrics.jsonl": RECORDS})
+    assert sum(curve.seeds for curve in found.curves) == runs
+
+
+def test_runs_with_different_settings_are_no_copies(search):
+    files = {"net/metrics.csv": TABLE, "net/config.json": {"lr": 0.1}}
+    files |= {"net/again/metrics.jsonl": RECORDS, "net/again/config.json": {"lr": 0.2}}
+    assert len(search(files).sources) == 2
+
+
+def test_a_floor_of_zero_is_kept_from_a_saved_report(write):
+    path = write("net.csv", "train_size,val_rmse\n100,0.9\n200,0.7\n400,0.6\n800,0.55\n")
+    lcreport.build(path, floor=0).write(saved := path.with_name("saved.json"))
+    assert built(saved)["models"][0]["rules"]["floor"] == 0
