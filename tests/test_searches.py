@@ -119,6 +119,14 @@ def test_folders_that_vary_other_settings_or_hold_other_problems_stay_apart(tmp_
     assert {model.name for model in lcreport.build(tmp_path / "b").models} == {"mnist", "cifar"}
 
 
+def test_the_seeds_of_one_trial_stay_in_their_own_search(tmp_path):
+    for name in ("one", "two"):
+        sweep = write_sweep(tmp_path / "all" / name, [config | {"seed": 0} for config in GRID])
+        write_run(sweep / "t99", GRID[6] | {"seed": 1}, 0.21)
+    searches = [model.lead_curve for model in lcreport.build(tmp_path / "all").models]
+    assert [(len(search.trials), search.best.y) for search in searches] == [(12, pytest.approx(0.205))] * 2
+
+
 def long_table(label):
     return pd.DataFrame(
         {label: f"m{n}" if label == "model" else n, "learning_rate": c["lr"], "weight_decay": c["decay"]}

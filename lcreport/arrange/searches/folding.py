@@ -67,7 +67,11 @@ def with_trials_shaped(scores: Sequence[tuple[MeasuredCurve, Origin]]) -> list[t
 def _member(candidate: Candidate) -> Member:
     curves = [curve for curve in candidate.curves if isinstance(curve, IterationCurve)]
     key, rates = candidate.key, curves[0].schedule
-    member = Member(key, curves, candidate.origin, candidate.trail)
+    origin, trail = candidate.origin, candidate.trail
+    if curves[0].seeds > 1 and origin.place and not origin.is_file:
+        # Seeds go by the path that they share, which may be that of the whole search. The first one's is its own.
+        trail = names.trail_without_seed(trail_of(changed(origin, is_file=origin.place.is_file())))[0]
+    member = Member(key, curves, origin, trail)
     # Among the runs of one table, a column of learning rates that never change is a setting.
     is_constant = rates is not None and len(rates.y) > 1 and bool((rates.y == rates.y[0]).all())
     if (
