@@ -14,16 +14,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.stats import loguniform, uniform
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss, root_mean_squared_error
-from sklearn.model_selection import StratifiedKFold, learning_curve, train_test_split, validation_curve
+from sklearn.model_selection import (
+    KFold,
+    RandomizedSearchCV,
+    StratifiedKFold,
+    learning_curve,
+    train_test_split,
+    validation_curve,
+)
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 from sklearn.utils import shuffle
 
 import lcreport
@@ -180,6 +188,17 @@ def diabetes_ridge(folder: Path) -> None:
     curve.save(folder / "diabetes-ridge.json")
 
 
+def diabetes_search(path: Path) -> None:
+    """A random search over three settings of a support vector machine, saved as its `cv_results_`."""
+    ranges = {"C": loguniform(0.1, 30), "gamma": loguniform(0.01, 100), "epsilon": uniform(0, 20)}
+    cv = KFold(5, shuffle=True, random_state=0)
+    search = RandomizedSearchCV(SVR(), ranges, n_iter=40, cv=cv, random_state=0).fit(*DIABETES)
+    results = search.cv_results_
+    names = [name for name in results if name.startswith(("param_", "split"))]
+    header = [name.replace("_score", "_r2") for name in names]
+    write_csv(path, header, zip(*(results[name].tolist() for name in names), strict=True))
+
+
 def main() -> None:
     for name, this_week in (("last-week", False), ("curves", True)):
         folder = REVIEW / name
@@ -191,6 +210,7 @@ def main() -> None:
         if this_week:
             tumour_network(folder)
     ablation(REVIEW / "runs" / "ablation")
+    diabetes_search(REVIEW / "curves" / "diabetes-svm-search.csv")
     last_week = lcreport.build(REVIEW / "last-week")
     (REVIEW / "archive" / f"{last_week.date}.json").unlink(missing_ok=True)
     last_week.write(REVIEW / "archive" / f"{last_week.date}.json")

@@ -141,6 +141,38 @@ def test_a_tables_runs_are_a_search_unless_it_names_them_as_models():
     assert len(lcreport.build(long_table("model")).models) == len(GRID)
 
 
+def test_a_plain_table_of_trials_is_a_search_for_each_dataset(tmp_path):
+    rows = [
+        {
+            "Name": f"{dataset}-{n}",
+            "dataset": dataset,
+            "lr": c["lr"],
+            "dropout": c["decay"],
+            "val_loss": bowl(c),
+        }
+        for dataset in ("mnist", "cifar")
+        for n, c in enumerate(GRID)
+    ]
+    frame = pd.DataFrame(rows)
+    frame[:12].to_csv(tmp_path / "export.csv", index=False, sep=";", decimal=",")
+    assert only(tmp_path / "export.csv").lead_curve.best.params == {"lr": 0.1, "dropout": 0}
+    for table in (frame, frame.drop(columns="Name")):
+        found = {model.name: len(model.lead_curve.trials) for model in lcreport.build(table).models}
+        assert found == {"mnist": 12, "cifar": 12}
+
+
+def test_a_search_is_not_named_by_the_time_of_its_folder(tmp_path):
+    write_sweep(tmp_path / "net" / "2027-01-04" / "10-00-00")
+    assert only(tmp_path / "net").name == "net"
+
+
+def test_a_poor_trial_does_not_tie_because_its_folds_disagree():
+    folds = [[0.90, 0.91, 0.92], [0.895, 0.91, 0.91], [0.80, 0.81, 0.82], [0.1, 0.9, 0.8]]
+    frame = pd.DataFrame(folds, columns=[f"split{fold}_test_score" for fold in range(3)])
+    search = only(frame.assign(param_a=[1, 1, 2, 2], param_b=[1, 2, 1, 2])).lead_curve
+    assert search.best.ties == ({"a": 1, "b": 2},)
+
+
 def test_a_project_gives_few_runs_to_one_model_and_keeps_declared_ones_apart(tmp_path):
     write_sweep(tmp_path / "runs", GRID[2:5])
     project = tmp_path / "lcreport.toml"

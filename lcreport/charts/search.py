@@ -22,7 +22,7 @@ def score_window(search: SearchReading) -> Window:
     """The better half is always shown. Scores so poor that they would flatten it are left off."""
     values = [trial.value for trial in search.ranked]
     better = values[: max(2, len(values) // 2)]
-    return Window(better, values, search.tolerance, log=suits_log(values, search.sign, 8))
+    return Window(better, values, search.tolerance, log=suits_log(values, search.sign, 4))
 
 
 def cross(scene: Scene, x: float, y: float, reach: float = 2.5) -> None:
@@ -65,7 +65,7 @@ def grid_of(search: SearchReading, ranges: Sequence[Range]) -> tuple[Range, Rang
 
 def grid_chart(search: SearchReading, rows: Range, columns: Range, digits: Digits) -> Scene:
     """Each cell holds its score or, where there is no room for that, a circle that grows with its rank."""
-    row_names = [fitted(setting_text(level), 90) for level in rows.levels]
+    row_names = [fitted(setting_text(level), 105) for level in rows.levels]
     left = max(map(room_for, row_names)) + 9
     width = (WIDTH - 2 - left) / len(columns.levels)
     height = min(34, max(17, 150 / len(rows.levels)))

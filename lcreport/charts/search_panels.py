@@ -116,7 +116,7 @@ def _x_labels(scene: Scene, ticks: Sequence[tuple[float, str]]) -> None:
     """A label that would touch an earlier one is dropped."""
     for x, text in ticks:
         half = room_for(text) / 2 + 1.5
-        label = label_at(text, min(max(x, half), WIDTH - half), BOTTOM + 15, "middle")
-        if not any(label.box.overlaps(other.box) for other in scene.labels):
+        label = label_at(text, min(max(x, half), WIDTH - half), BOTTOM + 16, "middle")
+        if not any(label.box.overlaps(other.box) for other in scene.labels if other.y > BOTTOM + 10):
             scene.labels.append(label)
             scene.line("axis", (x, BOTTOM), (x, BOTTOM + 3))

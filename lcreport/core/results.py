@@ -90,6 +90,7 @@ class Need(StrEnum):
     CAUSE_OF_DECLINE = "cause_of_decline"
     SEEDS = "more_seeds"
     WIDER_SEARCH = "wider_search"
+    DIRECTION = "direction"
     TRIALS = "more_trials"
     STEADIER_VALIDATION = "steadier_validation"
 

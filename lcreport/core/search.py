@@ -17,8 +17,13 @@ TrialState: TypeAlias = Literal["complete", "broken", "pruned", "unfinished"]
 Outlook: TypeAlias = Literal["likely", "unlikely", "unclear", "none_left"]  # that more trials would pay
 Params: TypeAlias = dict[str, Setting]
 
+LEAST_CONFIGURATIONS = 6  # from which runs with the same settings are one model
 LINES_KEPT = 3  # of the best trials
 LINE_POINTS = 60
+_PROBLEM = re.compile(
+    r"(?:^|\.)(?:data|dataset|task|env|environment|benchmark|workload|problem|testproblem)(?:[._]?(?:name|id))?$",
+    re.IGNORECASE,
+)
 
 
 class Trial(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -132,6 +137,11 @@ class SearchReading(SearchCurve, frozen=True, kw_only=True, tag="search"):
 def params_text(params: Mapping[str, Setting]) -> str:
     """Exactly, as in 'lr=0.003, optimizer=Adam'."""
     return ", ".join(f"{name}={value}" for name, value in params.items())
+
+
+def names_problem(setting: str) -> bool:
+    """A dataset or task. Scores on different problems are never ranked against each other."""
+    return bool(_PROBLEM.search(setting))
 
 
 def as_setting(value: object) -> Setting:

@@ -38,6 +38,7 @@ _STEPS = {
 _NEEDS: dict[Need | None, str] = {
     Need.TARGET: "Set a target",
     Need.WIDER_SEARCH: "Widen the search",
+    Need.DIRECTION: "State the direction",
     Need.TRIALS: "Run more trials",
 }
 

@@ -6,13 +6,14 @@ from lcreport.base.english import counted, listed
 from lcreport.core.curves import Setting
 from lcreport.core.model import Model
 from lcreport.core.results import Need, NextStep, Verdict
-from lcreport.core.search import SearchedParameter, SearchReading, as_number
+from lcreport.core.search import SearchedParameter, SearchReading, TrialState, as_number
 from lcreport.wording.evidence import ReadBox, direction, tolerance
 from lcreport.wording.next_step import SIZE_CURVE, Step
 from lcreport.wording.numbers import Digits, brief, digits_of
 from lcreport.wording.text import capitalised, one_line, sentences, shortened
 
 MOST_NAMED = 6  # settings in one sentence
+_STATES: dict[TrialState, str] = {"broken": "broke", "pruned": "cut short", "unfinished": "unfinished"}
 _ENDS = {"lower": "bottom", "higher": "top"}
 
 
@@ -47,7 +48,10 @@ def read_box(search: SearchReading) -> ReadBox:
             "Every trial broke." if search.verdict is Verdict.DIVERGED else "No trial has finished.", ""
         )
     if search.verdict is Verdict.NO_CLEAR_BEST:
-        return ReadBox("No choice of settings stands out.", f"All tie with the best, {winner(search)}.")
+        return ReadBox(
+            "No choice of settings stands out.",
+            sentences(f"All tie with the best, {winner(search)}.", _caution(search)),
+        )
     ties = len(search.best.ties)
     company = (
         f"{counted(ties, 'other trial')} {'ties' if ties == 1 else 'tie'} with it."
@@ -57,7 +61,9 @@ def read_box(search: SearchReading) -> ReadBox:
     start = "Best"
     if search.direction_is_guessed:
         start = f"Best, if {'higher' if search.sign > 0 else 'lower'} is better"
-    return ReadBox(f"{start}: {winner(search)}.", company if search.leads else "")
+    return ReadBox(
+        f"{start}: {winner(search)}.", sentences(company, _caution(search)) if search.leads else ""
+    )
 
 
 def other_metrics(others: Sequence[SearchReading]) -> str:
@@ -65,10 +71,8 @@ def other_metrics(others: Sequence[SearchReading]) -> str:
     return f"The same trial has {listed(scores)}." if scores else ""
 
 
-def caution(search: SearchReading) -> str:
-    if len(search.ranked) < 2:
-        return ""
-    return f"The best of {len(search.ranked):,} is partly luck, so its score is optimistic. Confirm it on fresh data."
+def _caution(search: SearchReading) -> str | None:
+    return "Its score is optimistic, as the best of many is partly luck." if len(search.ranked) > 1 else None
 
 
 def what_matters(search: SearchReading) -> str:
@@ -100,22 +104,12 @@ def outlook(search: SearchReading, digits: Digits) -> str:
 
 
 def unranked(search: SearchReading) -> str:
-    states = {"broken": "broke", "pruned": "cut short", "unfinished": "unfinished"}
-    counts = {
-        "broken": search.count("broken"),
-        "pruned": search.count("pruned"),
-        "unfinished": search.count("unfinished"),
-    }
-    parts = [f"{count:,} {states[state]}" for state, count in counts.items() if count]
+    parts = [f"{count:,} {words}" for state, words in _STATES.items() if (count := search.count(state))]
+    trials = f"{listed(parts)}, of {counted(len(search.trials), 'trial')}." if parts else None
     lost = sum(trial.broken_seeds for trial in search.trials)
     own = search.trials[search.best.trial].broken_seeds if search.best else 0
-    seeds = f"{counted(lost, 'seed')} of ranked trials broke" + (
-        f", {own} of them the best trial’s." if own else "."
-    )
-    return sentences(
-        f"Of {counted(len(search.trials), 'trial')}: {listed(parts)}." if parts else None,
-        seeds if lost else None,
-    )
+    whose = f", {own} of them in the best" if own else ""
+    return sentences(trials, f"{counted(lost, 'seed')} broke in ranked trials{whose}." if lost else None)
 
 
 def search_step(model: Model, search: SearchReading, digits: Digits) -> Step:
@@ -126,6 +120,12 @@ def search_step(model: Model, search: SearchReading, digits: Digits) -> Step:
         )
     if model.next_step is NextStep.KEEP_RUNNING:
         return Step("No trial has finished", "No trial has finished, so none can be ranked yet.")
+    if model.need is Need.DIRECTION:
+        return Step(
+            "Is higher or lower better?",
+            f"Nothing says whether a higher or a lower {search.metric} is better, and the winner depends on it. "
+            "Add --higher-is-better or --lower-is-better.",
+        )
     if model.need is Need.WIDER_SEARCH:
         return _widen(search)
     if model.need is Need.SEEDS:
@@ -145,11 +145,11 @@ def search_step(model: Model, search: SearchReading, digits: Digits) -> Step:
     if search.verdict is Verdict.NO_CLEAR_BEST:
         return Step("Any of these settings will do", "The trials score alike, so take the cheapest settings.")
     reason = (
-        "More trials are unlikely to beat them."
+        "More trials are unlikely to do better."
         if search.more_trials in ("unlikely", "none_left")
-        else "Nothing shows that more trials would beat them."
+        else "Nothing shows that more trials would do better."
     )
-    return Step("Use the best settings", f"Use the best settings found. {reason}")
+    return Step("Use the best settings", f"Use {winner(search, 3)}. {reason}")
 
 
 def _widen(search: SearchReading) -> Step:

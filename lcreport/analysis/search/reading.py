@@ -29,6 +29,7 @@ from lcreport.core.search import (
 from lcreport.core.settings import Rules
 
 MATTERS_FROM = 0.1  # of the variation
+FURTHEST_TIE = 3  # times the noise of a typical trial
 LEAST_FOR_OUTLOOK = 10  # complete trials
 CLEARLY = (
     2  # tolerances that the last doubling must have gained, as each doubling gains less than the one before
@@ -46,6 +47,8 @@ def advise_search(search: SearchReading, sigma: float) -> Advice:
         return Advice(NextStep.FIX_TRAINING, Weight.BROKEN)
     if search.best is None and search.count("unfinished"):
         return Advice(NextStep.KEEP_RUNNING, Weight.TRAINING)
+    if search.direction_is_guessed:
+        return measure(Need.DIRECTION)
     if search.verdict is Verdict.BEST_AT_EDGE:
         return measure(Need.WIDER_SEARCH)
     if search.target_status == "too_close":
@@ -70,12 +73,7 @@ def _read(curve: SearchCurve, lead: SearchCurve, sigma: float) -> SearchReading:
     if curve is not lead:
         return SearchReading(**fields, verdict=Verdict.INCONCLUSIVE, best=best)
 
-    own = level_of_score(top.score)
-    ties = [
-        trial
-        for trial in ranked[1:]
-        if trial.score and not fold_difference(own, level_of_score(trial.score), sigma, curve.tolerance).clear
-    ]
+    ties = _ties(ranked, sigma, curve.tolerance)
     # Broken and pruned trials count as tried: there is nothing to gain by widening towards them.
     ranges = [Range(name, curve.trials) for name in curve.setting_names]
     parameters = _parameters(curve, ranges, ranked, ties)
@@ -95,8 +93,21 @@ def _read(curve: SearchCurve, lead: SearchCurve, sigma: float) -> SearchReading:
         doubling_gain=gain,
         more_trials="none_left"
         if _is_exhausted(curve, ranges)
-        else _outlook(gain, max(curve.tolerance, own.se or 0.0)),
+        else _outlook(gain, max(curve.tolerance, top.score.level_se() or 0.0)),
     )
+
+
+def _ties(ranked: Sequence[Trial], sigma: float, tolerance: float) -> list[Trial]:
+    """Those that cannot be told from the best. A poor trial does not tie just because its seeds disagree wildly."""
+    best, *others = levels = [level_of_score(trial.score) for trial in ranked if trial.score]
+    errors = [level.se for level in levels if level.se is not None]
+    furthest = max(tolerance, FURTHEST_TIE * sigma * float(np.median(errors or [0.0])))
+    return [
+        trial
+        for trial, level in zip(ranked[1:], others, strict=True)
+        if not beyond(abs(best.value - level.value), furthest)
+        if not fold_difference(best, level, sigma, tolerance).clear
+    ]
 
 
 def _without_winner(curve: SearchCurve, fields: dict[str, Any]) -> SearchReading:

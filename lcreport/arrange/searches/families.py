@@ -7,22 +7,16 @@ from dataclasses import dataclass
 
 from lcreport.arrange.searches.shapes import size_setting, varied
 from lcreport.core.runs import Key
-from lcreport.core.search import Params
+from lcreport.core.search import LEAST_CONFIGURATIONS, Params, names_problem
 from lcreport.core.training import IterationCurve
 from lcreport.readers.files import names
 from lcreport.readers.found import Origin
 
-LEAST_CONFIGURATIONS = 6
 LEAST_DATA_SIZES = 3
 LEAST_SHARED = (
     0.5  # of the names of their settings; the rest may apply to one choice only, as momentum does to SGD
 )
 MOST_UNEXPLAINED = 0.25  # of the runs, that have another's settings under another name
-# Scores on different problems are never ranked against each other.
-_PROBLEM = re.compile(
-    r"(?:^|\.)(?:data|dataset|task|env|environment|benchmark|workload|problem|testproblem)(?:[._]?(?:name|id))?$",
-    re.IGNORECASE,
-)
 
 
 @dataclass(eq=False)
@@ -63,17 +57,17 @@ def families_of(members: Sequence[Member], *, one_model: bool) -> list[list[Memb
     kinds: dict[object, list[Member]] = defaultdict(list)
     for member in members:
         is_named = len(names_in_file[member.origin.position]) > 1 and not member.origin.detail
-        problem = frozenset(pair for pair in member.settings.items() if _is_problem(*pair))
+        problem = frozenset(
+            (name, value)
+            for name, value in member.settings.items()
+            if isinstance(value, str) and names_problem(name)
+        )
         kinds[member.key.segment, problem, member.key.model if is_named else None].append(member)
     groups = [
         group for kind in kinds.values() for alike in _alike(kind) for group in _by_place(alike, one_model)
     ]
     order = {member: position for position, member in enumerate(members)}
     return [sorted(group, key=order.__getitem__) for group in groups if _is_family(group, one_model)]
-
-
-def _is_problem(name: str, value: object) -> bool:
-    return isinstance(value, str) and bool(_PROBLEM.search(name))
 
 
 def _alike(members: Sequence[Member]) -> Iterator[list[Member]]:

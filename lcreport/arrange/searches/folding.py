@@ -1,8 +1,10 @@
 """Put one model in the place of each family of runs, and give each table of trials its shape."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace as changed
+from itertools import takewhile
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -90,7 +92,10 @@ def stub(key: Key, curves: Sequence[IterationCurve], origin: Origin) -> Member:
 
 def _folded(family: Sequence[Member], settings: ModelSettings, folding: Folding) -> list[Candidate]:
     first = family[0]
-    trail = names.common_trail([member.home for member in family]) or first.trail[:1]
+    levels = zip(*(member.home for member in family), strict=False)
+    trail = (
+        tuple(parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, levels)) or first.trail[:1]
+    )
     origin = changed(
         first.origin,
         position=min(member.origin.position for member in family),
@@ -99,7 +104,12 @@ def _folded(family: Sequence[Member], settings: ModelSettings, folding: Folding)
         detail="",
     )
     stated = {member.key.model for member in family}
-    key = Key(model=stated.pop() if len(stated) == 1 else "", segment=first.key.segment)
+    # A folder that is named by a time or a number, as Hydra's and MLflow's are, would be a new model each week.
+    lasting = [part for part in trail if re.search(r"[^\W\d_]", names.without_time(part))]
+    name = stated.pop() if len(stated) == 1 else ""
+    if not name and origin.place and lasting and lasting[-1] != trail[-1]:
+        name = names.model_name(lasting, is_file=False)
+    key = Key(model=name, segment=first.key.segment)
     return [
         Candidate(key, [curve], origin, trail)
         for curve in shaped(searches_of(family, settings, folding.broken_seeds))

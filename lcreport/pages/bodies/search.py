@@ -15,7 +15,7 @@ from lcreport.wording import search as words
 from lcreport.wording.numbers import Digits, digits_of
 from lcreport.wording.text import shortened, shortened_apart
 
-MOST_RANKS = 10
+MOST_RANKS = 8
 MOST_COLUMNS = 4  # settings in the table; the download has all
 MOST_PANELS = 11
 
@@ -32,7 +32,6 @@ def search_body(card: CardCurves[SearchReading]) -> Body:
     rows = {"Unranked": words.unranked(search)}
     if best:
         rows = {
-            "Caution": words.caution(search),
             "Metrics": words.other_metrics([other for other in card.others if not other.counts]),
             "Settings": words.what_matters(search),
             "Outlook": words.outlook(search, digits),

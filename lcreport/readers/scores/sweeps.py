@@ -21,7 +21,7 @@ from lcreport.readers.scores.folds import Folds
 from lcreport.readers.scores.pairing import Pairing, pairings
 from lcreport.readers.scores.points import over_sizes, over_values
 from lcreport.readers.scores.stated import stated_for, with_targets_of_the_whole
-from lcreport.readers.scores.trials import free_settings, search_of
+from lcreport.readers.scores.trials import search_of, searched_settings
 from lcreport.readers.tables import cells
 from lcreport.readers.tables.table import StatedFacts
 
@@ -39,11 +39,9 @@ def sweeps_of(layout: Layout, axis: str) -> Iterator[MeasuredCurve | Absent]:
     parameters, segments = folds.per_row("parameter_name")[:1], folds.per_row("segment")[:1]
     known = [*by, *parameters, *segments, *folds.columns, *layout.named("metric", "split")]
     by += layout.separating(folds.x, known, numeric=True)
-    if layout.kind == "param":
-        free = free_settings(layout, axis, [*by, *parameters])
-        if free or layout.rivals:
-            yield from search_of(layout, list(dict.fromkeys([axis, *layout.rivals, *free])), sweeps_of)
-            return
+    if layout.kind == "param" and (settings := searched_settings(layout, axis, [*by, *parameters])):
+        yield from search_of(layout, settings, sweeps_of)
+        return
     sure = meaning.rank <= STRONG and meaning.split == "train"
     guess = sure or request.promising or not request.searching
     tags = layout.tags()

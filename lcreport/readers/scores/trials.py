@@ -12,8 +12,16 @@ from msgspec.structs import replace
 from lcreport.core.curves import Absent, BaseCurve, ParameterCurve, Setting, fields_of
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.privacy import public_settings
-from lcreport.core.search import Params, SearchCurve, Trial, TrialState, as_setting
-from lcreport.readers.headings.meaning import is_choice, is_hyperparameter, key_of
+from lcreport.core.search import (
+    LEAST_CONFIGURATIONS,
+    Params,
+    SearchCurve,
+    Trial,
+    TrialState,
+    as_setting,
+    names_problem,
+)
+from lcreport.readers.headings.meaning import FORCED, is_choice, is_hyperparameter, key_of
 from lcreport.readers.request import Request
 from lcreport.readers.roles.layout import Layout
 from lcreport.readers.tables import cells
@@ -43,18 +51,40 @@ _ABOUT_ALL_TRIALS = (
 )
 
 
-def free_settings(layout: Layout, axis: str, by: Sequence[str]) -> list[str]:
+def searched_settings(layout: Layout, axis: str, by: Sequence[str]) -> list[str]:
+    """The settings of a table of trials, or none for a table that holds a curve for each group of `by`."""
+    groups = [name for name in by if not _names_runs(layout, name)]
+    crossed = [name for name in layout.conditions if _is_setting(layout, name)]
+    # A small grid, or one whose parameter is named outright, has a curve for each choice of the other settings.
+    is_meant_as_curves = layout.headings[axis].rank == FORCED or layout.request.promises_parameter
+    if (
+        is_meant_as_curves
+        or len(set(zip(*map(layout.labels, [axis, *crossed]), strict=False))) < LEAST_CONFIGURATIONS
+    ):
+        crossed = []
+    others = [*layout.rivals, *crossed, *_free_settings(layout, axis, groups)]
+    return list(dict.fromkeys([axis, *others])) if others else []
+
+
+def _names_runs(layout: Layout, name: str) -> bool:
+    """As a tracker's export does. A column called model names models."""
+    return key_of(name) in ("name", "runname", "experiment") and layout.names_each_row(name)
+
+
+def _is_setting(layout: Layout, name: str) -> bool:
+    is_param = layout.headings[name].role == "param" or name in layout.rivals
+    return is_param or is_hyperparameter(name) or (name in layout.texts and is_choice(name))
+
+
+def _free_settings(layout: Layout, axis: str, by: Sequence[str]) -> list[str]:
     """The settings that still vary beside the parameter, once the rows are grouped by some columns."""
     rows = len(layout.table.columns[axis])
     groups = list(zip(*map(layout.labels, by), strict=False)) or [()] * rows
     return [
         name
-        for name, meaning in layout.headings.items()
+        for name in layout.headings
         if name != axis and len(layout.table.columns[name]) == rows
-        if meaning.role == "param"
-        or name in layout.rivals
-        or is_hyperparameter(name)
-        or (name in layout.texts and is_choice(name))
+        if _is_setting(layout, name)
         if len(set(zip(groups, layout.labels(name), strict=False))) > len(set(groups))
         if not _follows(layout, name, axis)
     ]
@@ -67,9 +97,17 @@ def search_of(
     table, rows = layout.table, len(layout.table.columns[settings[0]])
     names = list(table.columns)
     first_score = min(map(names.index, layout.named("measure")), default=0)
+    # A text such as a dataset's name tells searches apart, as a model's name does.
+    apart = [
+        name
+        for name in names
+        if name in layout.texts and name not in settings and layout.varies(name)
+        if name in layout.conditions or names_problem(name)
+    ]
     others = [
         name
         for name in names[:first_score]
+        if name not in apart
         if layout.headings[name].role in ("unknown", "aside", "step")
         and not _BOOKKEEPING.search(key_of(name))
         if len(table.columns[name]) == rows and layout.varies(name)
@@ -78,12 +116,18 @@ def search_of(
     shown = {
         name: layout.headings[name].name or name if layout.headings[name].role == "param" else name
         for name in names
-        if name in settings or name in others or name in layout.conditions
+        if name in settings or name in others
     }
     params = params_of(table, shown)
     unwanted = {*shown, *layout.named("unknown", "step", "size", "amount", "param")}
     unwanted |= {name for name in layout.named("model", "fold") if layout.names_each_row(name)}
     scores = {name: column for name, column in table.columns.items() if name not in unwanted}
+    if apart:
+        owners = [*(name for name in layout.named("model") if name in scores), *apart]
+        scores = {name: column for name, column in scores.items() if name not in owners}
+        scores["model"] = [
+            layout.name_of(owners, key) for key in zip(*map(layout.labels, owners), strict=True)
+        ]
     if not layout.named("measure"):
         scores |= {name: table.columns[name] for name in layout.named("unknown") if name not in shown}
     yield from searches_in(

@@ -8,10 +8,12 @@ import re
 from dataclasses import replace as changed
 
 import numpy as np
+from msgspec.structs import replace
 
 from lcreport.core.curves import Absent
 from lcreport.core.kinds import MeasuredCurve
-from lcreport.core.search import Params, TrialState
+from lcreport.core.metrics import identify
+from lcreport.core.search import Params, SearchCurve, TrialState
 from lcreport.readers.request import Request
 from lcreport.readers.scores.sweeps import sweeps_of
 from lcreport.readers.scores.trials import params_of, searches_in, states_of
@@ -47,6 +49,13 @@ def tuner_search(table: Table, request: Request) -> list[MeasuredCurve | Absent]
     kept = changed(table, columns={name: _taken(column, rows) for name, column in scores.items()}, lines=None)
     params, states = [params[row] for row in rows], states and [states[row] for row in rows]
     found = list(searches_in(kept, params, states, request, sweeps_of))
+    if prefix in ("params_", "params "):  # the frame does not say, and Optuna minimises unless told otherwise
+        found = [
+            replace(one, higher_is_better=False, direction_is_guessed=True)
+            if isinstance(one, SearchCurve) and identify(one.metric).higher_is_better is None
+            else one
+            for one in found
+        ]
     # The metric by which the tuner chose leads.
     chosen_by = f"_test_{table.facts.checkpoint_metric}"
     return sorted(
