@@ -35,11 +35,11 @@ def facts(search: SearchReading) -> list[str]:
     return [direction(search), size, tolerance(search)]
 
 
-def winner(search: SearchReading, most: int = MOST_NAMED) -> str:
+def winner(search: SearchReading) -> str:
     """The best settings, those that matter most first."""
     params = search.best.params if search.best else {}
     names = [parameter.name for parameter in search.parameters if parameter.name in params] or list(params)
-    return listed([f"{name_text(name)} = {setting_text(params[name])}" for name in names], most)
+    return listed([f"{name_text(name)} = {setting_text(params[name])}" for name in names], MOST_NAMED)
 
 
 def read_box(search: SearchReading) -> ReadBox:
@@ -149,7 +149,8 @@ def search_step(model: Model, search: SearchReading, digits: Digits) -> Step:
         if search.more_trials in ("unlikely", "none_left")
         else "Nothing shows that more trials would do better."
     )
-    return Step("Use the best settings", f"Use {winner(search, 3)}. {reason}")
+    settings = winner(search) if len(search.parameters) <= 3 else "the settings of the best trial"
+    return Step("Use the best settings", f"Use {settings}. {reason}")
 
 
 def _widen(search: SearchReading) -> Step:
