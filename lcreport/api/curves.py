@@ -38,7 +38,7 @@ class Curve:
         self, measured: MeasuredCurve, others: Sequence[MeasuredCurve] = (), seed: str | None = None
     ) -> None:
         self.measured = measured
-        self.every_metric = (measured, *others)  # a run keeps all that it logged
+        self.every_metric = (measured, *others)  # with the other metrics and segments of its data
         self.seed = seed
 
     @cached_property
@@ -90,7 +90,8 @@ def size_curve(
     if train_scores is None and val_scores is None:
         if isinstance(sizes, tuple) and len(sizes) in (3, 5) and hasattr(sizes[1], "__len__"):
             return size_curve(*sizes, **about)
-        return Curve(curves_of_one_model(sizes, "size", about)[0])
+        lead, *others = curves_of_one_model(sizes, "size", about)
+        return Curve(lead, others)
     found = readers.size_curve(sizes, train_scores, val_scores, fit_times=fit_times, **spread(about))
     return Curve(described(found, about))
 
@@ -108,8 +109,9 @@ def parameter_curve(
     The result of scikit-learn's `validation_curve` follows the values as it comes, whole or unpacked.
     """
     if train_scores is None and val_scores is None:
-        measured = curves_of_one_model(values, "parameter", about)[0]
-        return Curve(replace(measured, parameter=parameter) if parameter else measured)
+        measured = curves_of_one_model(values, "parameter", about)
+        lead, *others = (replace(each, parameter=parameter) if parameter else each for each in measured)
+        return Curve(lead, others)
     if val_scores is None and isinstance(train_scores, tuple) and len(train_scores) == 2:
         train_scores, val_scores = train_scores
     name = parameter or UNNAMED_PARAMETER

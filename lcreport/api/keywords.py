@@ -78,7 +78,7 @@ def _with_targets(measured: list[MeasuredCurve], settings: Settings) -> list[Mea
 
 
 def curves_of_one_model(data: Any, kind: str, about: About) -> list[MeasuredCurve]:
-    """The leading curve of the one model in the data, followed by a run's other metrics."""
+    """The leading curve of the one model in the data, followed by its other metrics and segments."""
     settings = _settings(about)
     found = curves_of_object(data, settings, about.get("name", ""))
     matching = [curve for curve in found.curves if curve.kind == kind]
@@ -94,17 +94,16 @@ def curves_of_one_model(data: Any, kind: str, about: About) -> list[MeasuredCurv
     asked = [
         curve for curve in matching if wanted in curve.logged_as or same_metric(curve.metric, wanted or "")
     ]
-    chosen = [*asked, *matching][0]
-    lead = _with_settings(chosen, settings, about)
-    if (
-        settings.metric
-        and not asked
-        and not same_metric(metric_of(lead, settings.metric).name, settings.metric)
-    ):
-        raise InputError(f"The data has no metric '{settings.metric}'. Found: {identify(lead.metric).name}.")
-    if settings.metric:
-        lead = orient(lead, settings)
-    others = [
-        replace(curve, name=lead.name) for curve in matching if curve is not chosen and kind == "iteration"
-    ]
-    return _with_targets([lead, *others], settings)
+    chosen = min(asked or matching, key=lambda curve: curve.segment is not None)
+    named = metric_of(chosen, settings.metric).name
+    if settings.metric and not asked and not same_metric(named, settings.metric):
+        raise InputError(
+            f"The data has no metric '{settings.metric}'. Found: {identify(chosen.metric).name}."
+        )
+    measured = []
+    for curve in sorted(matching, key=lambda curve: curve is not chosen):
+        if same_metric(curve.metric, chosen.metric):  # the keywords hold for each of its segments
+            curve = _with_settings(curve, settings, about)
+            curve = orient(curve, settings) if settings.metric else curve
+        measured.append(replace(curve, name=str(about.get("name") or curve.name)))
+    return _with_targets(measured, settings)

@@ -323,3 +323,15 @@ def test_an_unfinished_run_that_has_overfitted_does_not_keep_running(target, exp
 
 def test_a_smooth_run_does_not_meet_its_target_by_a_hair():
     assert lcreport.iteration_curve(None, LOSS, target=LOSS[-1] + 1e-4).target_status == "too_close"
+
+
+@pytest.mark.parametrize("about", [{"metric": "f1", "target": 0.85}, {"target": {"f1": 0.85, "recall": 0.1}}])
+def test_a_table_given_in_python_keeps_its_segments_and_metrics(about):
+    table = {
+        "size": [100, 200] * 2,
+        "segment": ["all", "all", "north", "north"],
+        "val_f1": [0.8, 0.9, 0.3, 0.4],
+        "val_recall": [0.5, 0.5, 0.2, 0.2],
+    }
+    (model,) = lcreport.build(lcreport.size_curve(table, **about)).models
+    assert (len(model.curves), model.target_status) == (4, "missed")
