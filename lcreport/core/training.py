@@ -166,7 +166,15 @@ class Swings(Struct, frozen=True, kw_only=True):
     metric: str
 
 
-Fault: TypeAlias = Divergence | Stall | Swings
+class Straggler(Struct, frozen=True):
+    """Why one seed is said to have broken, though it did learn: the others did far better."""
+
+    best: float
+    others: float  # the worst of their best values, by the same step
+    metric: str
+
+
+Fault: TypeAlias = Divergence | Stall | Swings | Straggler
 
 
 class IterationEvidence(Struct, frozen=True, kw_only=True):
@@ -218,13 +226,14 @@ class IterationReading(IterationCurve, frozen=True, kw_only=True, tag="iteration
     divergence: Divergence | None = None
     stall: Stall | None = None
     swings: Swings | None = None
+    straggler: Straggler | None = None
     broken_seeds: tuple[str, ...] = ()  # the fault is that of the first
     evidence: IterationEvidence | None = None
     forecast: RunForecast | None = None
 
     @property
     def fault(self) -> Fault | None:
-        return self.divergence or self.stall or self.swings
+        return self.divergence or self.stall or self.swings or self.straggler
 
     @property
     def forecast_gain(self) -> float | None:
@@ -234,10 +243,15 @@ class IterationReading(IterationCurve, frozen=True, kw_only=True, tag="iteration
         return self.sign * (self.forecast.at[-1].value - self.level.value)
 
     @property
-    def forecast_meets_target(self) -> bool:
+    def target_odds(self) -> Literal["likely", "even", "unlikely"] | None:
+        """Whether the forecast meets the target. Within a tenth of its range of it, the odds are about even."""
         if self.forecast is None or self.target is None:
-            return False
-        return self.sign * (self.forecast.at[-1].value - self.target) >= 0
+            return None
+        end = self.forecast.at[-1]
+        margin = self.sign * (end.value - self.target)
+        if abs(margin) <= (end.high - end.low) / 10:
+            return "even"
+        return "likely" if margin > 0 else "unlikely"
 
     @property
     def is_empty(self) -> bool:

@@ -6,7 +6,15 @@ from lcreport.analysis.training.reading import underfits
 from lcreport.analysis.training.trend import Finding, clears, finding_of, turned
 from lcreport.base.english import counted, listed, plural
 from lcreport.core.results import Measure, Verdict
-from lcreport.core.training import Divergence, IterationEvidence, IterationReading, Side, Stall, Swings
+from lcreport.core.training import (
+    Divergence,
+    IterationEvidence,
+    IterationReading,
+    Side,
+    Stall,
+    Straggler,
+    Swings,
+)
 from lcreport.wording.evidence import ReadBox, direction, tolerance
 from lcreport.wording.numbers import Digits, brief, whole
 from lcreport.wording.text import capitalised, sentences, shortened
@@ -95,6 +103,9 @@ def _broken(curve: IterationReading) -> ReadBox:
         box = ReadBox(f"{who} broke down.", _breakdown(curve, fault))
     elif isinstance(fault, Stall):
         box = ReadBox(f"{who} never learnt.", _stall(curve, fault))
+    elif isinstance(fault, Straggler):
+        text = f"Its best {in_sentence(fault.metric)} is {brief(fault.best)}; the next worst is {brief(fault.others)}."
+        box = ReadBox(f"{who} fell far behind the others.", text)
     else:
         are = "are" if len(curve.broken_seeds) > 1 else "is"
         box = ReadBox(f"{who} {are} unstable.", _swings(curve, fault) if fault else "")

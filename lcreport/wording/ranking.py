@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lcreport.analysis.model.comparison import leaves_out_other_tasks
 from lcreport.analysis.stats.differences import Difference
 from lcreport.base.english import counted, listed
 from lcreport.core.kinds import Reading
@@ -15,6 +16,9 @@ from lcreport.wording.numbers import Digits, digits_of
 from lcreport.wording.text import sentences, shortened
 
 MOST_CROSSOVERS = 4
+_OTHER_TASKS = (
+    "Runs that seem to be on another task are left out; give models one task to rank them together."
+)
 
 
 def ranked_score(curve: Reading) -> str:
@@ -67,6 +71,7 @@ def ranking(
         f"The JSON report lists {counted(more, 'more crossover')}." if more > 0 else None,
         "Each is ranked at its own largest size, and those differ." if len(sizes) > 1 else None,
         *_basis([curve for curve in curves.values() if isinstance(curve, IterationReading)]),
+        _OTHER_TASKS if leaves_out_other_tasks(comparison, models) else None,
     )
 
 

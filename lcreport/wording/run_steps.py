@@ -35,6 +35,12 @@ _REMEDIES = {
 _TREE_REMEDY = Step(
     "Check the labels and the learning rate", "Check the labels, the objective and the learning rate."
 )
+_ODDS = {
+    "likely": "It is on course for the target",
+    "even": "It has about even odds of the target",
+    "unlikely": "The target is possible, but unlikely",
+    None: "It has budget left",
+}
 _REGULARISERS = {
     "trees": "shallower trees, larger leaves or subsampling",
     "network": "weight decay, dropout or augmentation",
@@ -61,6 +67,8 @@ def run_step(model: Model, curve: IterationReading, digits: Digits) -> Step:
 def _fix(curve: IterationReading) -> Step:
     cause = curve.divergence.cause if curve.divergence else ""
     remedy = _TREE_REMEDY if curve.learner == "trees" else _REMEDIES.get(cause) or _REMEDIES[curve.verdict]
+    if curve.straggler:
+        remedy = Step("", "Check its initial weights, and lower the learning rate or warm it up.")
     if curve.broken_seeds:
         seeds = broken_seeds(curve)
         return Step(f"{seeds} broke", f"{seeds} broke, so this setup cannot be relied on. {remedy.full}")
@@ -89,11 +97,7 @@ def _while_running(curve: IterationReading, digits: Digits) -> Step:
         )
     if curve.target_status != "open":
         return Step(capitalised(expected), f"It has budget left, and should reach {expected}.")
-    outlook = (
-        "It is on course for the target"
-        if curve.forecast_meets_target
-        else "The target is possible, but unlikely"
-    )
+    outlook = _ODDS[curve.target_odds]
     return Step(capitalised(expected), f"{outlook}: expect {expected}.")
 
 

@@ -335,3 +335,44 @@ def test_a_table_given_in_python_keeps_its_segments_and_metrics(about):
     }
     (model,) = lcreport.build(lcreport.size_curve(table, **about)).models
     assert (len(model.curves), model.target_status) == (4, "missed")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"loss": 2.35 - T, "acc": 0.1 + 0.5 * T, "val_loss": 2.33 + 0.5 * T, "val_acc": 0.07 + noise(0.005)},
+        {"loss": 0.7 - 0.6 * T, "acc": 0.5 + 0.5 * T, "val_loss": 0.695 + T, "val_acc": 0.5 + noise(0.01)},
+        {
+            "loss": np.where(T, 45 + noise(8), 1e4),
+            "val_loss": 45 + noise(8, 1),
+            "val_acc": 0.1 + noise(0.008),
+        },
+    ],
+    ids=["shuffled labels", "two shuffled classes", "far too high a rate"],
+)
+def test_validation_at_chance_never_learnt_whatever_training_did(judge, columns):
+    assert judge(columns).lead_curve.verdict == "never_learnt"
+
+
+def test_a_modest_score_that_climbed_and_then_froze_is_sound(judge):
+    climbed = np.minimum(T[::3] / 0.7, 1) ** 0.5
+    columns = {"loss": 2.3 - 0.8 * climbed, "val_loss": 2.3 - 0.8 * climbed, "val_acc": 0.17 + 0.3 * climbed}
+    assert judge(columns).lead_curve.verdict == "plateaued"
+
+
+def test_a_seed_far_behind_the_others_broke_unless_it_is_only_younger():
+    (model,) = lcreport.build(seeds(LOSS, 1.6 + LOSS / 4, LOSS + 0.002)).models
+    assert (model.lead_curve.verdict, model.lead_curve.broken_seeds) == ("unstable", ("1",))
+    slow = 0.05 + 2 * np.exp(-4 * T)
+    (model,) = lcreport.build(seeds(slow, slow[:10], slow + 0.002)).models
+    assert model.lead_curve.broken_seeds == ()
+
+
+def test_a_wild_spread_does_not_swamp_the_seed_noise_that_is_known(tmp_path):
+    found = change(tmp_path, seeds(*(LOSS + 1e-3 * n for n in range(3))), seeds(LOSS, 1.6 + LOSS / 4))
+    assert (found.status, found.firm) == ("worse", True)
+
+
+def test_a_run_that_peaked_before_its_rate_fell_was_not_stopped_by_the_schedule(judge):
+    loss = 0.5 + 2 * np.maximum(0, 0.5 - T) ** 1.5 + 0.001 * (T > 0.55)
+    assert not judge({"loss": loss, "val_loss": loss, "lr": COSINE}).lead_curve.schedule_spent

@@ -58,6 +58,18 @@ def ranked_level(reading: Reading, sigma: float) -> Level | None:
     return Level(value=end.value, se=(end.high - end.low) / ERRORS_IN_RANGE, drift=level.drift)
 
 
+def leaves_out_other_tasks(comparison: Comparison, models: Sequence[Model]) -> bool:
+    """Whether other models log the same loss, but showed no task in common with these."""
+    ranked = {standing.model for standing in comparison.standings}
+    first = models[comparison.standings[0].model].curves[comparison.standings[0].curve]
+    others = (model for index, model in enumerate(models) if index not in ranked and model.task is None)
+    return comparison.task is None and any(
+        _can_compete(curve) and _axes(curve) == _axes(first) and ranked_level(curve, model.rules.sigma)
+        for model in others
+        for curve in model.curves
+    )
+
+
 def behind_best(comparison: Comparison, models: Sequence[Model]) -> list[Difference | None]:
     """Each standing's score minus that of the first, by the test that ranked them."""
     entrants = []
@@ -96,9 +108,9 @@ def _by_kinship(entrants: list[_Entrant], models: Sequence[Model]) -> list[list[
 def _traits(model: Model, reading: Reading) -> Iterator[object]:
     """Two runs that share any of these are taken to share a task."""
     yield from (("rivals", plain_name(name)) for name in (model.name, model.rival) if name)
-    columns = frozenset(
-        (curve.metric, curve.logged_as) for curve in model.curves if curve.kind == reading.kind
-    )
+    # Diagnostics come and go between runs, so only the losses and scores with a known direction count.
+    known = [curve for curve in model.curves if curve.kind == reading.kind and not curve.direction_is_guessed]
+    columns = frozenset((curve.metric, curve.logged_as) for curve in known)
     yield from (("file", source, columns) for source in reading.sources)
     if reading.hyperparameters:
         names_data = {key: value for key, value in reading.hyperparameters.items() if _DATA_NAME.search(key)}

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from msgspec.structs import replace
 
 from lcreport.analysis.stats.smoothing import middle_of
-from lcreport.analysis.training.course import Course, Track
+from lcreport.analysis.training.course import MIN_POINTS, Course, Track
 from lcreport.analysis.training.divergence import collapse_beside, divergence_of
 from lcreport.analysis.training.stalls import stall_of
 from lcreport.analysis.training.swings import swings_of
-from lcreport.core.training import Divergence, Fault
+from lcreport.core.training import Divergence, Fault, Straggler
 
+FAR_BEHIND = 10  # times the range of the other seeds, or the tolerance
 LOST = 0.2  # a score that has given back less than this share of its progress is unharmed
 
 
@@ -41,7 +43,34 @@ def faults_of_seeds(tracks: Sequence[Track]) -> dict[str, Fault]:
     for track in tracks:
         for run in track.curve.runs:
             by_seed.setdefault(run.seed, []).append(Track(track.curve, run))
-    return {seed: fault for seed, own in by_seed.items() if (fault := fault_of(own))}
+    faults = {seed: fault for seed, own in by_seed.items() if (fault := fault_of(own))}
+    leads = {
+        seed: track
+        for seed, own in by_seed.items()
+        for track in own
+        if seed not in faults and track.curve.leads and track.has_direction
+    }
+    return faults | _straggler(leads)
+
+
+def _straggler(leads: dict[str, Track]) -> dict[str, Fault]:
+    """The worst of three or more seeds, if it is far behind others that agree. Its spread would hide any change."""
+    courses = {seed: track.val for seed, track in leads.items() if track.val}
+    if len(courses) < 3:
+        return {}
+    seed = max(courses, key=lambda seed: float(courses[seed].badness.min()))
+    worst, curve = courses.pop(seed), leads[seed].curve
+    so_far = [course.until(float(worst.values.x[-1])) for course in courses.values()]
+    if min(map(len, [worst, *so_far])) < MIN_POINTS:
+        return {}
+    bests = [float(course.badness.min()) for course in so_far]
+    behind = float(worst.badness.min()) - max(bests)
+    progress = middle_of(np.array([course.badness[:2].mean() for course in so_far])) - max(bests)
+    perfect = -curve.bounds[1] if curve.sign > 0 and curve.bounds[1] else 0.0
+    error = abs(max(bests) - perfect)
+    if behind > max(FAR_BEHIND * max(float(np.ptp(bests)), curve.tolerance), 2 * error, LOST * progress):
+        return {seed: Straggler(worst.best.y, -curve.sign * max(bests), curve.metric)}
+    return {}
 
 
 def _is_score(track: Track) -> bool:

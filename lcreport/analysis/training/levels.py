@@ -17,6 +17,7 @@ SEED_TOLERANCE = 0.004  # of a loss, where the noise between seeds is known
 # Two seeds of a real workload seldom differ by more than these three together: a share of the remaining
 # error, a few times the scatter of evaluations, and a share of what the last quarter of the run gained.
 DRIFT_SHARE, DRIFT_SCATTERS, DRIFT_GAIN = 0.16, 2.0, 0.5
+WILD_SPREAD = 10  # times the SD that was known
 COURSE_POINTS = 16
 
 
@@ -28,7 +29,7 @@ def level_of_run(reading: IterationReading, sigma: float) -> Level | None:
     gain = reading.evidence and reading.evidence.gain
     drift = math.hypot(
         DRIFT_SHARE * _remaining_error(reading, value),
-        DRIFT_SCATTERS * (se or 0.0),
+        DRIFT_SCATTERS * (se or 0.0) if seeds < 2 else 0.0,
         DRIFT_GAIN * gain.value if gain else 0.0,
     )
     return Level(
@@ -56,6 +57,8 @@ def pooled_seed_noise(level: Level, known: SeedNoise | None) -> SeedNoise | None
     sd, freedom = Stat.of(level.scores).sd or 0.0, len(level.scores) - 1
     if known is None:
         return SeedNoise(sd, freedom) if sd else None  # runs that agree exactly did not use their seed
+    if sd > WILD_SPREAD * known.sd and sd > 2 * (level.drift or math.inf):
+        return known  # a seed went wrong, and its distance is no noise
     total = freedom + known.freedom
     return SeedNoise(math.sqrt((freedom * sd**2 + known.freedom * known.sd**2) / total), total)
 

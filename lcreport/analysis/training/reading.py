@@ -22,13 +22,31 @@ from lcreport.analysis.training.trend import clears, judge_trend
 from lcreport.core.curves import Note, fields_of
 from lcreport.core.results import Measure, Verdict
 from lcreport.core.settings import Rules
-from lcreport.core.training import Divergence, Fault, IterationCurve, IterationReading, SeedRun, Stall, Swings
+from lcreport.core.training import (
+    Divergence,
+    Fault,
+    IterationCurve,
+    IterationReading,
+    SeedRun,
+    Stall,
+    Straggler,
+    Swings,
+)
 from lcreport.core.values import Series, Stat
 
 LEAST_NOISE = 0.25  # of the tolerance
 QUIET_END = 5  # values
 MOST_SHOWN = 1000  # values of a series that is not judged
-_VERDICTS = {Divergence: Verdict.DIVERGED, Stall: Verdict.NEVER_LEARNT, Swings: Verdict.UNSTABLE}
+_ABOUT_JUDGING = (
+    "direction_from_shape",
+    "seeds_missing",
+)  # notes that a metric which is only shown can spare
+_VERDICTS = {
+    Divergence: Verdict.DIVERGED,
+    Stall: Verdict.NEVER_LEARNT,
+    Swings: Verdict.UNSTABLE,
+    Straggler: Verdict.UNSTABLE,
+}
 
 
 def read_runs(curves: Sequence[IterationCurve], rules: Rules) -> list[IterationReading]:
@@ -75,6 +93,7 @@ class _Run:
                 curve.counts
             )  # the lead went on unharmed, so only a target of its own makes this count
         if not is_judged:
+            fields["notes"] = tuple(note for note in curve.notes if note.code not in _ABOUT_JUDGING)
             return IterationReading(**fields, verdict=Verdict.INCONCLUSIVE, judged=False)
         fields["notes"] = tuple(dict.fromkeys([*curve.notes, *self._notes]))
         if fault:
@@ -91,6 +110,7 @@ class _Run:
             divergence=fault if isinstance(fault, Divergence) else None,
             stall=fault if isinstance(fault, Stall) else None,
             swings=fault if isinstance(fault, Swings) else None,
+            straggler=fault if isinstance(fault, Straggler) else None,
             verdict=_VERDICTS[type(fault)],
             firm=True,
             broken_seeds=tuple(self.broken_seeds),
@@ -143,7 +163,9 @@ class _Run:
             # A curve that was flat while the rate was still high was not flattened by the schedule.
             decay = schedule.decay_from(self.schedule)
             since = max(min(decay, end) - (decay - read.values.x[0]) / 4, float(read.values.x[1]))
-            found["schedule_spent"] = clears(read.gain(since, end, rules.sigma), curve.tolerance)
+            was_gaining = clears(read.gain(since, end, rules.sigma), curve.tolerance)
+            went_on = clears(read.gain(min(decay, end), end, rules.sigma), judgement.evidence.threshold)
+            found["schedule_spent"] = was_gaining and went_on
         if track.val and curve.counts:
             found["trade_off"] = trade_off(track, self.tracks)
             if not curve.stopped_early:

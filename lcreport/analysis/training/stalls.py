@@ -23,6 +23,7 @@ RESUMED_AFTER = 0.25  # a log whose first step is beyond this share of its last 
 COIN = 0.55  # no score above this is taken for an even guess
 HOPELESS = 0.15  # a flat accuracy below this is chance, whatever the number of classes
 NOTHING = 0.01  # a score such as F1 or mAP that finds next to nothing
+EVEN_GUESS_SLACK = 0.03  # the share by which a loss may dip through luck alone
 USUAL_CLASSES = np.array([*range(2, 11), 100, 1000])
 
 
@@ -30,10 +31,11 @@ def stall_of(loss: Track | None, tracks: Sequence[Track]) -> Stall | Divergence 
     """`tracks` are all the metrics of one run, the loss among them. One that fell back to chance has diverged."""
     tracks = [track for track in tracks if track.has_direction and track.read]
     scores = [track for track in tracks if _unit(track)]
-    if any(_climbed(score) for score in scores):
+    guessing = [score for score in scores if loss and _matches_even_guess(score, loss)]
+    if any(_climbed(score) for score in scores if score not in guessing):
         return None
     for score in scores:
-        if _is_at_chance(score, loss):
+        if score in guessing or _is_at_chance(score, loss):
             return _fall(score) or _stall(score, "chance")
     subject = loss or next((track for track in tracks if track.curve.leads), None)
     if subject not in tracks or subject is None or any(_is_skilled(score) for score in scores):
@@ -84,23 +86,41 @@ def _margin(share: float) -> float:
 
 
 def _climbed(score: Track) -> bool:
-    """It rose beyond its opening, or rose during it and then stayed there without freezing.
-
-    A network that has died gives every row one class. Its score freezes, or hops between the classes' shares.
-    """
+    """It rose beyond its opening, or rose during it and stayed there, in a way that a dead network does not."""
     shares = _shares(score, score.read)
-    if len(shares) < MIN_POINTS:
+    if len(shares) < MIN_POINTS or _is_dead(shares):
         return False
     opening, late = float(shares[: max(3, len(shares) // 10)].max()), np.sort(shares[len(shares) // 2 :])
-    if late[len(late) * 3 // 4] > opening + _margin(opening) and not _recurs(late):
-        return True
-    rose = late[len(late) // 4] > shares[0] + _margin(shares[0])
-    return bool(rose and not _recurs(late))
+    rose_later = late[len(late) * 3 // 4] > opening + _margin(opening)
+    return bool(rose_later or late[len(late) // 4] > shares[0] + _margin(shares[0]))
 
 
-def _recurs(late: Floats) -> bool:
-    """One value comes up again and again, exactly."""
-    return int(np.unique(late, return_counts=True)[1].max()) >= max(3, len(late) / 3)
+def _is_dead(shares: Floats) -> bool:
+    """A dead network gives every row one class, so its score jumps between a few exact values, or sits on one.
+
+    A sound run may freeze too as its learning rate runs out, but it gets there step by step.
+    """
+    half = len(shares) // 2
+    values, counts = np.unique(shares[half:], return_counts=True)
+    usual = float(values[np.argmax(counts)])
+    if counts.max() < max(3, (len(shares) - half) / 3):
+        return False
+    moves = np.diff(shares[: int(np.argmax(shares >= usual)) + 1])
+    rises = int(np.sum(moves > 0))
+    return rises < 3 or rises < 2 * int(np.sum(moves < 0))
+
+
+def _matches_even_guess(score: Track, loss: Track) -> bool:
+    """The validation loss stayed at some ln K, and accuracy at about 1/K, whatever training learnt by heart."""
+    shares = _shares(score, score.val)
+    if "accuracy" not in score.curve.metric.casefold() or len(shares) < MIN_POINTS or loss.val is None:
+        return False
+    best = loss.val.best.y
+    if not loss.has_direction or best < (1 - EVEN_GUESS_SLACK) * loss.val.values.y[0] or best <= 0:
+        return False
+    chance, level = math.exp(-best), middle_of(shares[len(shares) // 2 :])
+    slack = 0.6 * chance if chance < HOPELESS else _margin(chance)
+    return chance <= COIN and chance / 3 < level <= chance + slack and shares.max() <= chance + 2 * slack
 
 
 def _is_skilled(score: Track) -> bool:
@@ -117,7 +137,7 @@ def _is_at_chance(score: Track, loss: Track | None) -> bool:
     ends = [level, *([middle_of(training[len(training) // 2 :])] if len(training) else [])]
     name = score.curve.metric.casefold()
     if "accuracy" in name:
-        fit = (loss.train or loss.val) if loss and loss.has_direction else None
+        fit = loss if loss and loss.has_direction else None
         is_stuck = max(ends) <= max(opening, level) + 2 * _margin(level)
         return is_stuck and _accuracy_is_a_guess(shares, level, fit)
     # A side metric may be dead by mistake, so it speaks for the run only if it counts or the loss agrees.
@@ -128,10 +148,11 @@ def _is_at_chance(score: Track, loss: Track | None) -> bool:
     return score.curve.bounds[0] == 0 and max(*ends, opening) < NOTHING
 
 
-def _accuracy_is_a_guess(shares: Floats, level: float, loss: Course | None) -> bool:
+def _accuracy_is_a_guess(shares: Floats, level: float, track: Track | None) -> bool:
     """With a share p of right answers, a guess has a cross-entropy of at least −ln p. A learner gets below that."""
     late = shares[len(shares) // 2 :]
-    if loss is None:
+    loss = (track.train or track.val) if track else None
+    if track is None or loss is None:
         return level < HOPELESS
     first, last = float(loss.values.y[0]), float(loss.steady.y[-1])
     if not 0 < level < 1:  # as Keras reports for a regression, where accuracy means nothing
@@ -145,8 +166,11 @@ def _accuracy_is_a_guess(shares: Floats, level: float, loss: Course | None) -> b
         return False
     if last <= 1.05 * even_guess and level < 1 / 2 - _margin(level):
         return True
-    loss_agrees = last > first / 2 or last < 1.5 * even_guess
-    return loss_agrees and (level < HOPELESS or _recurs(late) or last >= first)
+    # A loss that fell by half and stayed down has learnt something, unless it came down to that of a guess.
+    read = (track.read or loss).values.y
+    later = np.sort(read[len(read) // 2 :])
+    loss_agrees = later[len(later) * 3 // 4] > read[0] / 2 or last < 1.5 * even_guess
+    return loss_agrees and (level < HOPELESS or _is_dead(shares) or last >= first)
 
 
 def _guesses_evenly(loss: Track) -> bool:
