@@ -165,7 +165,7 @@ class _Run:
             since = max(min(decay, end) - (decay - read.values.x[0]) / 4, float(read.values.x[1]))
             was_gaining = clears(read.gain(since, end, rules.sigma), curve.tolerance)
             went_on = clears(read.gain(min(decay, end), end, rules.sigma), judgement.evidence.threshold)
-            found["schedule_spent"] = was_gaining and went_on
+            found["schedule_spent"] = was_gaining and went_on and read.best.x > decay
         if track.val and curve.counts:
             found["trade_off"] = trade_off(track, self.tracks)
             if not curve.stopped_early:
