@@ -178,8 +178,16 @@ def test_a_project_gives_few_runs_to_one_model_and_keeps_declared_ones_apart(tmp
     project = tmp_path / "lcreport.toml"
     project.write_text('[[models]]\nname = "Net"\nsources = ["runs"]\n')
     assert only(project).lead_curve.kind == "search"
-    project.write_text('[[models]]\nname = "t1"\nsources = ["runs"]\n')
-    assert [curve.kind for curve in only(project).curves] == ["iteration"]
+    project.write_text("".join(f'[[models]]\nname = "t{n}"\nsources = ["runs"]\n' for n in range(3)))
+    assert [model.lead_curve.kind for model in lcreport.build(project).models] == ["iteration"] * 3
+
+
+def test_inspect_shows_what_a_report_would_hold(cli, tmp_path):
+    assert "12 trials of lr and decay" in cli("inspect", write_sweep(tmp_path / "sweep")).out
+    rows = (f"{config['lr']},{config['decay']},{bowl(config)}\n" for config in GRID)
+    (tmp_path / "trials.csv").write_text("lr,dropout,val_loss\n" + "".join(rows))
+    printed = cli("inspect", "trials.csv").out
+    assert printed.count("parameter") == 2 and "Left out" not in printed
 
 
 def test_runs_with_one_final_value_are_trials(tmp_path):

@@ -12,14 +12,16 @@ from lcreport.arrange.seeds import kept_apart, with_seeds_joined
 from lcreport.arrange.training import curves_of
 from lcreport.base import limits
 from lcreport.core.curves import Absent
+from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.runs import Key
 from lcreport.core.settings import ModelSettings
+from lcreport.core.training import IterationCurve
 from lcreport.readers import Findings, InputContents
 from lcreport.readers.found import Origin
 from lcreport.readers.gather import TOO_MANY
 from lcreport.readers.request import Request
 
-__all__ = ["InputContents", "arranged", "curves_in", "curves_of_object"]
+__all__ = ["InputContents", "arranged", "curves_in", "curves_of_object", "still_absent"]
 
 
 def curves_in(
@@ -66,7 +68,7 @@ def arranged(
     curves = named(kept_apart(candidates))
 
     models = {curve.name for curve in curves}
-    absent = [named_absent(gap, origin, models) for gap, origin in _still_absent(found, candidates)]
+    absent = [named_absent(gap, origin, models) for gap, origin in still_absent(found, curves)]
     if len(models) > limits.MODELS:
         curves, absent = [], [*absent, Absent("All inputs", "error", f"The inputs hold {TOO_MANY}")]
     origins = [*(candidate.origin for candidate in candidates), *(origin for _, origin in found.absent)]
@@ -80,9 +82,9 @@ def arranged(
     )
 
 
-def _still_absent(found: Findings, candidates: Sequence[Candidate]) -> list[tuple[Absent, Origin]]:
+def still_absent(found: Findings, curves: Sequence[MeasuredCurve]) -> list[tuple[Absent, Origin]]:
     """A run that is no curve is no error once it counts as a trial, and nor is a folder of such runs."""
-    folded = {source for one in candidates if not one.is_run for source in one.origin.sources}
+    folded = {source for curve in curves if not isinstance(curve, IterationCurve) for source in curve.sources}
     trials = [origin for _, origin in found.stubs if folded.issuperset(origin.sources)]
     sources = {source for origin in trials for source in origin.sources}
     folders = {part for origin in trials if origin.place for part in origin.place.parts}

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from lcreport import readers
-from lcreport.arrange.inputs import arranged
+from lcreport.arrange.inputs import arranged, still_absent
 from lcreport.arrange.orient import orient
+from lcreport.arrange.searches.folding import Folding
 from lcreport.core.curves import Absent
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.runs import LoggedSeries
@@ -51,10 +52,12 @@ class Inspection(NamedTuple):
     unseen: list[str]  # what --column names, and no input has
 
 
-def inspected(paths: Sequence[Path], settings: ModelSettings) -> Inspection:
+def inspected(paths: Sequence[Path], settings: ModelSettings, folding: Folding) -> Inspection:
     found = readers.read(paths, settings, keep_tables=True)
-    contents = arranged(found, settings)
-    origins = sorted((origin for _, origin in (*found.runs, *found.scores, *found.absent)), key=_position)
+    contents = arranged(found, settings, folding=folding)
+    origins = sorted(
+        (origin for _, origin in (*found.runs, *found.stubs, *found.scores, *found.absent)), key=_position
+    )
     skipped = dict(contents.skipped)
     owners: dict[str, Inspected] = {}
     for origin in origins:
@@ -69,7 +72,7 @@ def inspected(paths: Sequence[Path], settings: ModelSettings) -> Inspection:
         owners[curve.sources[0]].curves.append(replace(oriented, target=curve.target))
         for source in curve.sources:
             shown[source].update(curve.logged_as)
-    for absent, origin in found.absent:
+    for absent, origin in still_absent(found, contents.curves):
         owners[origin.shown].absent.append(absent)
     for columns, origin in found.tables:
         if origin.shown in owners:
@@ -115,7 +118,7 @@ def _column_uses(columns: Columns, *, stopped: bool) -> Iterator[tuple[str, Colu
 
 def _as_laid_out(layout: Layout, name: str, use: ColumnUse) -> ColumnUse:
     meaning = layout.headings[name]
-    if name == layout.axis:
+    if name == layout.axis or name in layout.searched:
         return use._replace(role=layout.kind, is_read=True)
     if name in layout.conditions:
         return use._replace(role="condition", is_read=True)

@@ -33,7 +33,7 @@ def inspect(inputs: tuple[Path, ...], verbose: bool, **options: Any) -> int:
 
     An INPUT is a file or a folder of curves, or - for standard input. Nothing is judged or written.
     """
-    from lcreport.arrange.inspection import inspected
+    from lcreport.pipeline.reading import inspected
     from lcreport.store.saved import is_saved_report
 
     for path in inputs:

@@ -9,7 +9,7 @@ from typing import Any
 
 from lcreport.analysis.training.course import Track
 from lcreport.analysis.training.health import fault_of, faults_of_seeds
-from lcreport.arrange import inputs
+from lcreport.arrange import inputs, inspection
 from lcreport.arrange.inputs import InputContents
 from lcreport.arrange.searches.folding import Folding
 from lcreport.core.settings import ModelSettings
@@ -30,6 +30,10 @@ def curves_in(
 
 def curves_of_object(data: Any, settings: ModelSettings) -> InputContents:
     return inputs.curves_of_object(data, settings, folding=Folding(_broken_seeds))
+
+
+def inspected(paths: Sequence[Path], settings: ModelSettings) -> inspection.Inspection:
+    return inspection.inspected(paths, settings, Folding(_broken_seeds))
 
 
 def _broken_seeds(curves: Sequence[IterationCurve]) -> set[str]:

@@ -2,13 +2,15 @@
 
 from lcreport.arrange.inspection import ColumnUse, Inspected
 from lcreport.base.english import counted, listed, plural
-from lcreport.core.curves import ParameterCurve, SizeCurve
+from lcreport.core.curves import SizeCurve
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.metrics import identify
+from lcreport.core.search import SearchCurve
 from lcreport.core.training import IterationCurve
 from lcreport.wording.numbers import brief, whole
 
 _FORMATS = {
+    "optuna": "an Optuna database",
     "delimited": "a table",
     "json_text": "JSON",
     "sheets": "a spreadsheet",
@@ -94,8 +96,8 @@ def contents_of(curve: MeasuredCurve) -> str:
 def _extent(curve: MeasuredCurve) -> str:
     if isinstance(curve, IterationCurve):
         return _logged(curve)
-    if not isinstance(curve, SizeCurve | ParameterCurve):
-        return curve.kind
+    if isinstance(curve, SearchCurve):
+        return f"{counted(len(curve.trials), 'trial')} of {listed(curve.setting_names)}"
     if not curve.points:
         return "no points"
     first, last = curve.points[0], curve.points[-1]

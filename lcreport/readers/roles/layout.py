@@ -53,6 +53,7 @@ class Layout(Columns):
             str, str
         ] = {}  # the score columns that reached a curve, such as {"cv_std": "val_sd"}
         self.conditions: list[str] = []  # the columns that were found to tell curves apart
+        self.searched: list[str] = []  # the settings of a table of trials
         self._measures = [name for name in self.headings if name != self.axis and self._may_be_measure(name)]
 
     def _asked_for_by_name(self, axis: str | None) -> dict[str, Heading]:

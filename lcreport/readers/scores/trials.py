@@ -130,9 +130,14 @@ def search_of(
         ]
     if not layout.named("measure"):
         scores |= {name: table.columns[name] for name in layout.named("unknown") if name not in shown}
-    yield from searches_in(
-        changed(table, columns=scores), params, states_of(table), layout.request, sweeps_of
-    )
+    layout.searched = list(shown)
+
+    def sweeps_noting_columns(numbered: Layout, axis: str) -> Iterable[MeasuredCurve | Absent]:
+        numbered.read_as = layout.read_as
+        return sweeps_of(numbered, axis)
+
+    kept = changed(table, columns=scores)
+    yield from searches_in(kept, params, states_of(table), layout.request, sweeps_noting_columns)
 
 
 def params_of(table: Table, shown: Mapping[str, str]) -> list[Params]:
