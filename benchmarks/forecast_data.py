@@ -1,10 +1,15 @@
-"""Real size curves from the `lcdb` package, for the listed data sets only. The others are kept unseen."""
+"""Real size curves: of the listed data sets in the `lcdb` package, and of deep networks.
+
+The other data sets of LCDB are kept unseen.
+"""
 
 import csv
+import gzip
 import importlib.util
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +31,7 @@ class Run:
     """
 
     family: str
+    dataset: str
     metric: str
     sizes: Floats
     train: Floats
@@ -41,6 +47,16 @@ class Run:
     def curve(self, shown: NDArray[np.intp], folds: slice, sds: bool = True, train: bool = True) -> SizeCurve:
         training = self.train[shown, folds] if train else None
         return curve_of(self.sizes[shown], training, self.val[shown, folds], self.metric, sds)
+
+
+class DeepCurve(NamedTuple):
+    """A deep network's validation loss or error, from one run at each size."""
+
+    family: str
+    metric: str
+    sizes: Floats
+    val: Floats
+    shown: int | None  # how many sizes the scaling benchmark shows; None for fine-tuning
 
 
 def curve_of(sizes: Floats, train: Floats | None, val: Floats, metric: str, sds: bool = True) -> SizeCurve:
@@ -76,7 +92,7 @@ def load_runs(metric: str = "accuracy") -> list[Run]:
         sizes = sorted(size for size, repeats in by_size.items() if _is_usable(repeats))
         if len(sizes) >= MIN_SIZES:
             train, val = np.array([by_size[size] for size in sizes]).transpose(2, 0, 1)
-            runs.append(Run(families[dataset], metric, np.array(sizes, float), train, val))
+            runs.append(Run(families[dataset], dataset, metric, np.array(sizes, float), train, val))
     return runs
 
 
@@ -84,6 +100,26 @@ def _is_usable(repeats: Floats) -> bool:
     """Five folds to show, and at least as many repeats to tell the truth."""
     present = np.isfinite(repeats).all(axis=1)
     return bool(present[:SEEDS].all() and present.sum() >= 2 * SEEDS)
+
+
+def load_deep_curves(data: Path) -> list[DeepCurve]:
+    curves = []
+    for path in sorted(data.glob("scaling/fine-tuning-*.csv")):
+        for row in csv.DictReader(path.read_text().splitlines()):
+            losses = [(size, loss) for size, loss in row.items() if size.isdigit() and size != "0"]
+            curves.append(DeepCurve(path.stem, "loss", *np.array(losses, float).T, shown=None))
+    losses = defaultdict(lambda: defaultdict(list))
+    with gzip.open(data / "scaling/benchmark.csv.gz", "rt") as file:
+        for row in csv.DictReader(file):
+            task = row["Domain"], row["Task"], row["Model"]
+            losses[task][row["Training"] == "1", float(row["Seen Examples"])].append(float(row["Loss"]))
+    for (domain, task, _), by_size in sorted(losses.items()):
+        shown = sorted(key for key in by_size if key[0])
+        later = sorted(key for key in by_size if key[1] > shown[-1][1])
+        points = np.array([(key[1], np.mean(by_size[key])) for key in shown + later])
+        family, metric = (task.split("_")[0], "error") if domain == "IC" else (domain, "loss")
+        curves.append(DeepCurve(family, metric, *points.T, shown=len(shown)))
+    return curves
 
 
 def linear_grid(sizes: Floats, count: int) -> NDArray[np.intp]:

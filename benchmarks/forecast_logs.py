@@ -3,8 +3,11 @@
 import csv
 import json
 import lzma
+import re
 import tarfile
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +46,19 @@ def select(curve: IterationCurve, rows: Floats | slice) -> IterationCurve:
 
 def load_logs(data: Path) -> list[Log]:
     return [*_benchmark_runs(data / "runs/deep.jsonl.xz"), *_scheduled_runs(data / "runs/folders.tar.xz")]
+
+
+def stretched_pairs(logs: list[Log]) -> Iterator[tuple[Log, Log]]:
+    """Runs that differ only in the length of their schedule: each with the next longer one."""
+    groups = defaultdict(list)
+    for log in logs:
+        recipe, lengths = re.subn(
+            r"(?<=distill_)\d+|(?<=cosine_)\d+|(?<=/cosine)\d+|(?<=/step)\d+", "", log.workload
+        )
+        if lengths:
+            groups[recipe, log.metric].append(log)
+    for group in groups.values():
+        yield from pairwise(sorted(group, key=lambda log: log.curve.val.x[-1]))
 
 
 def _curve(metric: str, steps: Sequence[float], **columns: Sequence[float] | None) -> IterationCurve:

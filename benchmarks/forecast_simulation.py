@@ -1,9 +1,9 @@
 """Simulated curves, and real ones in disguise. They keep the networks from learning the real workloads by heart."""
 
-import math
+import dataclasses
 
 import numpy as np
-from msgspec.structs import replace
+from forecast_data import SEEDS, Run
 from numpy.random import Generator
 
 from lcreport.core.training import IterationCurve
@@ -55,7 +55,7 @@ def draw_rates(rng: Generator) -> Floats:
 
 
 def draw_losses(rng: Generator, rates: Floats) -> Floats:
-    """Training and validation loss under these rates, over a floor of 1.
+    """Validation loss under these rates, over a floor of 1.
 
     The loss falls as a power of the summed rate. On top lies an excess that follows the recent rate, and
     that annealing therefore gives back.
@@ -72,15 +72,13 @@ def draw_losses(rng: Generator, rates: Floats) -> Floats:
     overfit = one_of(rng, 0, log_uniform(rng, 0.01, 0.6)) * (1.5 * done) ** rng.uniform(0.7, 2)
     if rng.random() < 0.06:  # it never learns
         left, heat, overfit = np.ones(STEPS), np.ones(STEPS), 0
-    excess = log_uniform(rng, 0.03, 1.2)
+    excess = log_uniform(rng, 0.01, 1.2)
     loss = (1 + log_uniform(rng, 1.5, 30) * left) * (1 + excess * heat)
     for spike in rng.random(rng.integers(1, 4) if rng.random() < 0.2 else 0):
         fading = np.exp(-abs(TIMES - spike) / log_uniform(rng, 0.005, 0.2))
         loss *= np.exp((spike < TIMES) * log_uniform(rng, 0.1, 3) * fading)
-    train = loss * np.exp(-overfit * rng.uniform(0.5, 4) - log_uniform(rng, 0.01, 0.5) * (1 - left))
-    val = loss + overfit * rng.random()
-    noise = excess * log_uniform(rng, 0.004, 0.3) * (np.sqrt(heat) + 0.1)
-    return np.array([train, val]) * np.exp([noise * _draw_noise(rng), noise * _draw_noise(rng)])
+    noise = (excess + 0.02) * log_uniform(rng, 0.004, 0.3) * (np.sqrt(heat) + 0.1)
+    return (loss + overfit * rng.random()) * np.exp(noise * _draw_noise(rng))
 
 
 def _draw_noise(rng: Generator) -> Floats:
@@ -100,33 +98,66 @@ def simulate_run(rng: Generator, doubled: bool) -> IterationCurve:
     if doubled:
         half = STEPS // 2
         rates = np.concatenate([rates[1::2], rates[half:]])
-        losses[:, :half] = draw_losses(np.random.default_rng(seed), rates)[:, :half]
+        losses[:half] = draw_losses(np.random.default_rng(seed), rates)[:half]
     metric = one_of(rng, LOSS, ACCURACY)
     if metric is ACCURACY:
         above_chance = one_of(rng, 1, 0.9, 0.5)
         losses = 1 + above_chance * np.expm1(-log_uniform(rng, 0.03, 0.9) * losses / above_chance)
     every = one_of(rng, 1, 2, 3, 4, 6, 8)
-    train, val, schedule = (
-        Series(TIMES[every - 1 :: every], y[every - 1 :: every]) for y in (*losses, rates)
-    )
-    return IterationCurve(train=train, val=val, schedule=schedule, tolerance=0.01, **metric)
+    val, schedule = (Series(TIMES[every - 1 :: every], y[every - 1 :: every]) for y in (losses, rates))
+    return IterationCurve(val=val, schedule=schedule, tolerance=0.01, **metric)
 
 
 def disguise_run(curve: IterationCurve, rng: Generator) -> IterationCurve:
     """The same story at another pace, with larger or smaller gains, as a loss or as an accuracy."""
     perfect = (curve.bounds[1] or 100.0) if curve.higher_is_better else 0.0
-    metric, power, odds = one_of(rng, LOSS, ACCURACY), log_uniform(rng, 0.3, 2.5), log_uniform(rng, 0.03, 1.2)
+    log_errors = np.log(np.maximum(abs(perfect - curve.val.y) / (perfect or 1), 1e-4))
+    errors = np.exp(np.minimum(log_uniform(rng, 0.3, 2.5) * (log_errors - np.nanmin(log_errors)), 50))
+    metric = one_of(rng, LOSS, ACCURACY)
+    values = errors if metric is LOSS else 1 / (1 + log_uniform(rng, 0.03, 2) * errors)
     steps = (curve.val.x / curve.val.x[-1]) ** log_uniform(rng, 0.75, 1.33)
-
-    def log_error(series: Series) -> Floats:
-        return np.log(np.maximum(abs(perfect - series.y) / (perfect or 1), 1e-4))
-
-    def shown(log_errors: Floats) -> Series:
-        errors = np.exp(np.minimum(power * log_errors, math.log(1e20)))
-        return Series(steps, errors if metric is LOSS else 1 / (1 + odds * errors))
-
-    val = log_error(curve.val)
-    best = np.nanmin(val)
-    train = curve.train and shown(val + (log_error(curve.train) - val) * log_uniform(rng, 0.4, 2) - best)
     schedule = curve.schedule and Series(steps, curve.schedule.y)
-    return replace(curve, train=train, val=shown(val - best), schedule=schedule, tolerance=0.01, **metric)
+    return IterationCurve(val=Series(steps, values), schedule=schedule, tolerance=0.01, **metric)
+
+
+def simulate_scaling(rng: Generator) -> tuple[Floats, Floats]:
+    """Sizes and errors of a deep network: a slow start, then a power law whose slope wanders, perhaps a floor."""
+    stride = one_of(rng, 0.15, 0.25, 0.5, 1, 1, 1)
+    doublings = np.arange(0, rng.uniform(7, 14), stride)
+    knee, sharpness, exponent = rng.uniform(-4, 11), log_uniform(rng, 0.25, 2), log_uniform(rng, 0.03, 0.7)
+    left = (1 + 2 ** ((doublings - knee) * sharpness)) ** (-exponent / sharpness)
+    floor = one_of(rng, 0, rng.uniform(0, 0.8))
+    steps = np.diff(np.log(floor + (1 - floor) * left / left[0]), prepend=0)
+    nearness = np.exp(-(((doublings - doublings[:, None]) / log_uniform(rng, 0.7, 3)) ** 2))
+    wander = nearness @ rng.normal(size=len(doublings)) / np.linalg.norm(nearness, axis=1)
+    log_errors = np.cumsum(steps * np.exp(log_uniform(rng, 0.02, 0.3) * wander))
+    slope = log_errors[-1] / doublings[-1]
+    log_errors += slope * log_uniform(rng, 0.005, 0.3) / np.sqrt(stride) * rng.standard_t(5, len(doublings))
+    return 2**doublings, rng.uniform(0.3, 1) * np.exp(log_errors - log_errors.max())
+
+
+def simulate_learner(rng: Generator) -> Run:
+    """A well-behaved classifier or regressor: training and validation close in on one limit from either side."""
+    sizes = 2 ** np.arange(0, rng.uniform(6, 11), 0.5)[:, None]
+    limit, exponent = log_uniform(rng, 0.02, 0.45), rng.uniform(0.35, 1.1)
+    optimism = 1 / (1 + (sizes / log_uniform(rng, 0.02, 60)) ** exponent)
+    early = rng.uniform(0, 0.4) / (1 + (sizes / log_uniform(rng, 0.3, 8)) ** exponent) ** 2
+    val = limit + log_uniform(rng, 0.5, 2) * limit * optimism + early
+    train = limit * (1 - optimism) + one_of(rng, 0, early)  # a penalty holds training back too, at first
+    noise = log_uniform(rng, 0.004, 0.08) * np.sqrt(limit)
+    of_fit, of_training = rng.normal(size=(2, len(sizes), SEEDS * SEEDS))
+    of_split = np.tile(rng.normal(size=SEEDS), SEEDS)  # validation rows that are easy at every size
+    val = val + noise * (rng.random() * of_split + (2 * np.sqrt(optimism) + rng.random()) * of_fit)
+    train = train + noise * np.sqrt(train / limit) * (4 / np.sqrt(sizes) + rng.random()) * of_training
+    return Run(
+        "simulated", "", one_of(rng, "accuracy", "r2"), sizes[:, 0], 1 - train.clip(0, 1), 1 - val.clip(0, 1)
+    )
+
+
+def disguise_learner(run: Run, rng: Generator) -> Run:
+    """The same story at another pace, on an easier or a harder problem."""
+    power, odds = log_uniform(rng, 0.7, 1.4), log_uniform(rng, 0.35, 2.8)
+    train, val = (
+        scores**power / (scores**power + odds * (1 - scores) ** power) for scores in (run.train, run.val)
+    )
+    return dataclasses.replace(run, sizes=run.sizes ** log_uniform(rng, 0.7, 1.4), train=train, val=val)

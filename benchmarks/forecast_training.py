@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Collection
+from contextlib import AbstractContextManager
 from itertools import pairwise
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,7 @@ from lcreport.analysis.forecast.ensemble import Ensemble, coefficients
 from lcreport.core.values import Floats
 
 BATCH = 256
+MEMBERS_IN_TRIALS = 3  # cross-validation fits ten ensembles, so each is smaller than the one that is shipped
 DRAWS = 2_000_000  # examples are repeated up to this number, each as often as its weight says
 
 
@@ -106,3 +109,9 @@ def fit(examples: Examples, recipe: Recipe, without: Collection[str] = ()) -> En
             square += 0.01 * (change**2 - square)
             array -= rate * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
     return model
+
+
+def fitted_without(families: Collection[str], examples: Examples, recipe: Recipe) -> AbstractContextManager:
+    """Inside this context, lcreport forecasts with networks that have not seen these families."""
+    model = fit(examples, recipe._replace(members=MEMBERS_IN_TRIALS), without=families)
+    return mock.patch("lcreport.analysis.forecast.ensemble.fitted", lambda kind: model)

@@ -1,21 +1,25 @@
-"""Cross-validate the forecast and the verdicts on LCDB, by data set family.
+"""Cross-validate the size forecast and the verdicts, by family.
 
-usage: python benchmarks/score_forecast.py
+usage: python benchmarks/score_forecast.py DATA
 
-Each tenth of the families is scored by networks fitted on the other nine. It takes a few minutes.
+DATA is the folder that docs/forecast.md describes. Each part of the families is scored by networks fitted
+on the others.
 """
 
+import sys
 import timeit
 from collections import defaultdict
 from collections.abc import Iterator
-from unittest import mock
+from itertools import zip_longest
+from pathlib import Path
 
 import numpy as np
-from fit_forecast import fit, make_examples
-from forecast_data import Run, linear_grid, load_runs, split_families
+from forecast_data import DeepCurve, Run, curve_of, linear_grid, load_deep_curves, load_runs, split_families
+from forecast_size_examples import RECIPE, make_examples
+from forecast_training import fitted_without
 from msgspec.structs import replace
 
-from lcreport.analysis.forecast import estimate, forecast_of, outlook
+from lcreport.analysis.forecast import estimate, forecast_of
 from lcreport.analysis.size.reading import FLAT_VERDICTS, read_size
 from lcreport.core.curves import SizeCurve
 from lcreport.core.results import Verdict
@@ -26,6 +30,8 @@ PARTS = 10
 FOLDS, OTHER_FOLDS = slice(0, 5), slice(5, 10)
 OTHER_METRICS = ("auc", "f1", "logloss")
 ROUNDED = 5e-5  # LCDB's scores have four decimals
+# The mean error of M4, the scaling benchmark's own method, on the points that are scored here.
+M4_ERRORS = {"bird": 0.0293, "inet": 0.0152, "BB": 0.0110, "LM": 0.0010}
 
 
 def views(run: Run) -> Iterator[tuple[str, SizeCurve]]:
@@ -98,18 +104,49 @@ def verdict_trial(run: Run) -> dict[str, bool] | None:
     return outcome
 
 
-def main() -> None:
-    runs, examples = load_runs(), make_examples()
+def deep_trials(deep: DeepCurve) -> Iterator[tuple[str, tuple[float, float, float]]]:
+    """Our error, the rival's, and whether the range holds."""
+    sizes, val = deep.sizes, deep.val
+
+    def forecasts(shown: int, later: Floats) -> tuple[Floats, Floats]:
+        curve = curve_of(sizes[:shown], None, val[:shown, None], deep.metric)
+        answers = [estimate(curve, size) for size in sizes[later]]
+        low, value, high = np.array([(answer.low, answer.value, answer.high) for answer in answers]).T
+        return value / val[later], (low <= val[later]) & (val[later] <= high)
+
+    if deep.shown:  # the benchmark's own split, by root mean squared log error
+        ratios, holds = forecasts(
+            deep.shown, np.unique(np.linspace(deep.shown, len(sizes) - 1, 12).astype(int))
+        )
+        yield (
+            "scaling benchmark",
+            (np.sqrt(np.mean(np.log(ratios) ** 2)), M4_ERRORS[deep.family], holds.mean()),
+        )
+        return
+    for shown in (5, 7, 9, 11):  # against a straight line through the last three sizes, by relative error
+        later = np.arange(shown, shown + 3)
+        ratios, holds = forecasts(shown, later)
+        slope = np.polyfit(np.log(sizes[later - 3]), np.log(val[later - 3]), 1)[0]
+        line = val[shown - 1] * (sizes[later] / sizes[shown - 1]) ** slope
+        for name in ("fine-tuning", deep.family):
+            yield name, (abs(ratios - 1).mean(), abs(line / val[later] - 1).mean(), holds.mean())
+
+
+def main(data: Path) -> None:
+    runs, deep_curves, examples = load_runs(), load_deep_curves(data), make_examples(data)
     others = [run for metric in OTHER_METRICS for run in load_runs(metric)]
-    forecasts, outcomes = defaultdict(list), defaultdict(list)
-    for families in split_families(runs, PARTS):
-        network = fit(examples.without(families))
-        with mock.patch.object(outlook, "fitted_network", lambda network=network: network):
+    forecasts, outcomes, deep_forecasts = defaultdict(list), defaultdict(list), defaultdict(list)
+    deep_families = sorted({deep.family for deep in deep_curves})
+    for families, deep_family in zip_longest(split_families(runs, PARTS), deep_families, fillvalue=""):
+        with fitted_without([*families, deep_family], examples, RECIPE):
             for run in (run for run in runs + others if run.family in families):
                 for view, figures in forecast_trials(run):
                     forecasts[view].append(figures)
                 for name, happened in ((run.metric == "accuracy" and verdict_trial(run)) or {}).items():
                     outcomes[name].append(happened)
+            for deep in (deep for deep in deep_curves if deep.family == deep_family):
+                for name, figures in deep_trials(deep):
+                    deep_forecasts[name].append(figures)
 
     print(
         f"{'':22}forecasts   error  / last value  / textbook  range holds  interval score  rows range holds"
@@ -122,10 +159,13 @@ def main() -> None:
         )
     for name, happened in outcomes.items():
         print(f"{name:40}{np.mean(happened):6.1%} of {len(happened)}")
+    for name, rows in deep_forecasts.items():
+        error, rival, holds = np.mean(rows, axis=0)
+        print(f"{name:24}error {error:.4f}, {error / rival:.3f} of the rival's; the range holds {holds:.1%}")
     curve = runs[0].curve(np.arange(8), FOLDS)
     seconds = min(timeit.repeat(lambda: read_size(curve, Rules()), number=100, repeat=10)) / 100
     print(f"Reading and forecasting 8 sizes × 5 folds takes {seconds * 1000:.2f} ms.")
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]))

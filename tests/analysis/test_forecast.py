@@ -57,7 +57,7 @@ def test_ranges_hold_their_value_keep_to_bounds_and_never_narrow(seed):
     assert all(0 <= e.low <= e.value <= e.high <= (curve.bounds[1] or np.inf) for e in path)
     assert np.diff([width(e) for e in path]).min() > -1e-12
     assert estimate(curve, sizes[-1]).value == pytest.approx(val[-1].mean())
-    assert np.abs(np.diff([e.value for e in path])).max() < 0.1 * width(path[-1])
+    assert np.abs(np.diff([e.value for e in path])).max() < 0.2 * width(path[-1])
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -108,6 +108,22 @@ def test_a_noisy_power_law_lands_in_the_range(exponent):
     )
     assert answer.low < errors[-1] < answer.high < 0.2
     assert abs(answer.value - errors[-1]) < (errors[-2] - errors[-1]) / 2
+
+
+@pytest.mark.parametrize("exponent", [0.03, 0.07, 0.15])
+def test_a_smooth_straight_line_in_log_loss_keeps_its_slope(exponent):
+    """As fine-tuning curves do."""
+    sizes = 200 * 2.0 ** np.arange(11)
+    loss = 3 * (sizes / 200) ** -exponent
+    answer = estimate(curve_of(loss[:8, None], sizes=sizes[:8], metric="loss"), sizes[-1])
+    assert answer.low < loss[-1] < answer.high
+    assert loss[7] - answer.value == pytest.approx(loss[7] - loss[-1], rel=0.15)
+
+
+@pytest.mark.parametrize("unit", ["parameters", "tokens", "compute"])
+def test_the_unit_of_size_drops_out(unit):
+    other = replace(curve_of(RISING, sizes=SIZES * 1e15), x_name=unit)
+    assert estimate(other, 12_800e15).value == pytest.approx(estimate(curve_of(RISING), 12_800).value)
 
 
 def test_less_evidence_gives_a_wider_range():

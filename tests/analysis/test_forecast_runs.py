@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from msgspec.structs import replace
 
 from lcreport.analysis.forecast import MIN_EVALUATIONS, run_outlook
 from lcreport.arrange.orient import orient
@@ -116,6 +115,16 @@ def test_a_noisy_plateau_gains_more_where_the_rate_is_being_annealed():
     assert cosine.value < constant.value
 
 
+def test_twice_the_steps_of_a_spent_schedule_mean_that_schedule_stretched():
+    def annealed(length):
+        rates = (1 + np.cos(np.pi * np.arange(length) / length)) / 2
+        return (0.5 + 2 * np.cumsum(rates) ** -0.5) * (1 + 0.4 * rates), rates
+
+    loss, rates = annealed(40)
+    answer = at_budget(run_of(loss, rates=rates), 80)
+    assert answer.low < annealed(80)[0].min() < answer.high < loss.min()
+
+
 def test_a_wild_value_does_not_carry_the_forecast_off():
     calm, wild = (at_budget(run_of([first, *FALLING[1:]])) for first in (FALLING[0], 1e30))
     assert calm.low < wild.value < calm.high
@@ -123,11 +132,6 @@ def test_a_wild_value_does_not_carry_the_forecast_off():
 
 def test_training_stands_in_for_missing_validation():
     assert at_budget(run_of(None, FALLING)) == at_budget(run_of(FALLING))
-
-
-def test_training_in_another_metric_is_left_out():
-    mixed = replace(run_of(FALLING, 50 * FALLING), train_metric="Perplexity")
-    assert at_budget(mixed) == at_budget(run_of(FALLING))
 
 
 def test_values_that_are_not_finite_are_skipped():

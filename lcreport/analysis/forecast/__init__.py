@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from lcreport.analysis.forecast.outlook import outlook_of
 from lcreport.analysis.forecast.power_law import fit_power_law
 from lcreport.analysis.forecast.run_outlook import MIN_EVALUATIONS, RunOutlook, run_outlook
+from lcreport.analysis.forecast.size_outlook import size_outlook
 from lcreport.analysis.stats.noise import ROUNDING, beyond
 from lcreport.base.errors import InputError
 from lcreport.core.curves import SizeCurve
@@ -18,7 +18,7 @@ HORIZONS = (2, 4, 10)  # times the largest measured size
 ADVICE_HORIZON = 4
 # Gains at that horizon, in tolerances.
 HELPS_ABOVE = 1.0  # the forecast gain is above this,
-HELPS_AT_LEAST = 0.75  # and the true gain is above this three times in four
+HELPS_AT_LEAST = 0.85  # and the true gain is above this three times in four
 LITTLE_BELOW = 1.0  # the forecast gain is not above this, nor the true gain three times in four
 
 
@@ -35,7 +35,7 @@ def estimate(curve: SizeCurve, at: float) -> Estimate:
             f"There is no forecast at {at:,.12g}. Give a size from {largest:,.12g}, the largest measured, "
             f"to {largest * MAX_HORIZON:,.12g}, which is {MAX_HORIZON}× that."
         )
-    return outlook_of(curve).at([at])[0]
+    return size_outlook(curve).at([at])[0]
 
 
 def forecast_of(curve: SizeCurve, rules: Rules) -> Forecast | None:
@@ -44,7 +44,7 @@ def forecast_of(curve: SizeCurve, rules: Rules) -> Forecast | None:
     largest, level = curve.points[-1].x, curve.points[-1].val.mean
     asked = (size for size in rules.forecast_at if largest < size <= largest * MAX_HORIZON)
     sizes = sorted({*(largest * horizon for horizon in HORIZONS), *asked})
-    outlook = outlook_of(curve)
+    outlook = size_outlook(curve)
     estimates = outlook.at(sizes)
     gain = curve.sign * (estimates[sizes.index(largest * ADVICE_HORIZON)].value - level)
     rows = RowsToTarget()

@@ -26,9 +26,9 @@ class Ensemble(Struct, frozen=True):
             values.append(np.maximum(values[-1] @ weight + bias, 0))
         return [*values, values[-1] @ self.weights[-1] + self.biases[-1]]
 
-    def outputs(self, features: Floats) -> Floats:
-        """The members' mean for one curve."""
-        each = self.layers(features[None])[-1]
+    def answer(self, features: Floats, signed: int) -> Floats:
+        """The members' mean coefficients for one curve."""
+        each = coefficients(self.layers(features[None])[-1], signed)
         mean: Floats = each.sum(axis=(0, 1)) / len(each)
         return mean
 

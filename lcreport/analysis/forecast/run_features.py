@@ -38,7 +38,10 @@ class Clock(Struct, frozen=True):
 
 
 def describe_run(curve: IterationCurve, judged: Series, clock: Clock) -> Description:
-    """`judged` is the finite part of the series to forecast. Gains are over its best value so far."""
+    """`judged` is the finite part of the series to forecast. Gains are over its best value so far.
+
+    Training beside validation is left out. It tells workloads apart, but makes the forecast of a new one worse.
+    """
     times = clock.times(judged)
     best_by_then = np.maximum.accumulate(curve.sign * judged.y)
     best = float(best_by_then[-1])
@@ -72,7 +75,6 @@ def describe_run(curve: IterationCurve, judged: Series, clock: Clock) -> Descrip
         np.log(noise / unit + 0.003) / 2 + 1,
         layout,
         scale.features(),
-        _training(curve, clock, scale, unit),
         _schedule(curve.schedule, clock),
     ]
     return Description(scale, unit, np.arcsinh(np.concatenate(features)))
@@ -99,15 +101,6 @@ def _noise(values: Floats) -> Floats:
     return np.array(
         [jumps[quarter : half + 1].mean(), late[len(late) // 2], jumps[-quarter - 1 :].mean(), late[-1]]
     )
-
-
-def _training(curve: IterationCurve, clock: Clock, scale: Scale, unit: float) -> Floats:
-    """What training gained lately. Its level is left out: that tells workloads apart, but not their futures."""
-    train = curve.train.finite() if curve.train and curve.val and not curve.train_metric else None
-    if train is None or len(train.x) < 3:
-        return np.zeros(3)
-    means = _means(clock.times(train), scale.gains(train.y))
-    return np.array([1.0, *(means[-2:].mean() - means[[5, 7]]) / unit])
 
 
 def _schedule(schedule: Series | None, clock: Clock) -> Floats:

@@ -41,7 +41,7 @@ def run_outlook(curve: IterationCurve, budget: float) -> RunOutlook | None:
         return None
     clock = Clock.of(judged, budget)
     view = describe_run(curve, judged, clock)
-    coefficients = ensemble.coefficients(ensemble.fitted("run").outputs(view.features), signed=0)
+    coefficients = ensemble.fitted("run").answer(view.features, signed=0)
     gains = view.unit * WIDENING * np.tensordot(coefficients, _BASIS, 1)
     if clock.doublings == 0:  # the budget is spent
         gains *= 0

@@ -50,8 +50,9 @@ class Scale(Struct, frozen=True):
     def shares(self, values: Floats) -> Floats:
         """How much better than the level each value is, as a share of the room."""
         limit = FURTHEST * self.room
-        leads: Floats = np.minimum(self.sign * values, self.perfect) - self.level
-        return leads.clip(-limit, limit) / self.room
+        leads = np.minimum(self.sign * values, self.perfect) - self.level
+        shares: Floats = leads.clip(-limit, limit) / self.room
+        return shares
 
     def gains(self, values: Floats) -> Floats:
         shares = self.shares(values)
