@@ -9,7 +9,7 @@ from lcreport.analysis.stats.smoothing import extremes
 from lcreport.analysis.stats.spacing import spaced_by_rank
 from lcreport.analysis.training.trend import finding_of
 from lcreport.charts.folds import NAMES
-from lcreport.charts.plot import INSET, TICK_DROP, TITLE_DROP, Plot
+from lcreport.charts.plot import INSET, TICK_DROP, TITLE_DROP, Plot, target_title
 from lcreport.charts.run_lines import (
     COLUMNS,
     Line,
@@ -128,7 +128,7 @@ class _Drawing:
         if self.seeds:
             entries += [("small-val", "Sound seeds"), ("broken", "Broken")]
         if curve.target is not None and low <= curve.target <= high:
-            entries.append(("target", "Target"))
+            entries.append(("target", target_title(curve)))
         if self._share(self.before) >= SEEN:
             entries.append(("before", "Last review"))
         if self.restarts:
@@ -222,17 +222,18 @@ class _Drawing:
                 plot.clamp(plot.y(y)) for y in np.interp([finding.start, finding.end], line.x, line.y)
             )
             edge = self.x(finding.end)
-            guide = (self.x(finding.start), one), (edge + 2, one)
+            guide = (self.x(finding.start), one), (edge + 5, one)
             plot.scene.line("guide", *guide)
-            plot.scene.obstacles += [guide, [(edge + 6, one), (edge + 6, other)]]
-            plot.scene.line("bracket", (edge + 2, one), (edge + 6, one), (edge + 6, other), (edge + 2, other))
+            plot.scene.obstacles.append(guide)
+            plot.scene.keep_clear.append(Box(edge, min(one, other) - 3, edge + 11, max(one, other) + 3))
+            plot.scene.line("bracket", (edge + 5, one), (edge + 8, one), (edge + 8, other), (edge + 5, other))
 
     def _forecast(self, forecast: RunForecast) -> None:
         """Dotted and hollow, on an axis of its own, so that it is not taken for a measurement."""
         curve, plot = self.curve, self.plot
         if curve.level is None:
             return
-        end, start = forecast.at[-1], self.x(self.last) + INSET + 3
+        end, start = forecast.at[-1], self.x(self.last) + INSET + 5
         x = Scale(self.last, end.x, start, plot.frame.right - 14)
         origin = start, plot.y(curve.level.value)
         plot.line("forecast", [origin, *((x(at.x), plot.y(at.value)) for at in forecast.at)])

@@ -59,7 +59,7 @@ PENS = {
     "train-raw": Pen("train", 0.7, stroke_opacity=0.45),
     "val-raw": Pen("val", 0.7, stroke_opacity=0.45),
     "field": Pen("train", 0.6, stroke_opacity=0.55),
-    "before": Pen("train", 1.3, "1.5 2"),
+    "before": Pen("train", 1, "14 2.5"),
     "event": Pen("muted", 1, "2 3"),
     "guide": Pen("ink", 0.6, stroke_opacity=0.55),
     "target": Pen("ink", 1.1, "10 3 2 3"),

@@ -26,6 +26,7 @@ def panel_chart(
     value: str,
     sides: Mapping[str, Series],
     steps: tuple[float, float],
+    x_name: str,
     target: float | None = None,
 ) -> Scene:
     """`sides` are finite and not empty, under the roles in which they are drawn. `value` stands beside the title."""
@@ -47,6 +48,9 @@ def panel_chart(
         scene.labels.append(label_at(text, frame.left - 4, y(level) + 3, "end"))
     scene.labels.append(label_at(compact(steps[0]), frame.left + 1, HEIGHT - 3.5))
     scene.labels.append(label_at(compact(steps[1]), RIGHT, HEIGHT - 3.5, "end"))
+    axis = label_at(fitted(x_name, 60), (frame.left + RIGHT) / 2, HEIGHT - 3.5, "middle")
+    if not any(axis.box.overlaps(label.box) for label in scene.labels):
+        scene.labels.append(axis)
     if target is not None and low <= target <= high:
         scene.line("target", (frame.left, y(target)), (RIGHT, y(target)))
     for role, line in lines.items():

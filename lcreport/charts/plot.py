@@ -155,7 +155,7 @@ class Plot:
         if curve.target is None:
             return
         frame, y = self.frame, self.y(curve.target)
-        text = f"{fitted(capitalised(curve.target_label or 'target'), 120)} {digits_of(curve).exact(curve.target)}"
+        text = f"{target_title(curve)} {digits_of(curve).exact(curve.target)}"
         if not self.shows(y):
             self.caret(frame.left + INSET + 10, y, f"{text}, off scale")
             return
@@ -233,10 +233,14 @@ def _with_crossings(points: Sequence[XY], frame: Box) -> list[XY]:
     return crossed
 
 
+def target_title(curve: BaseCurve) -> str:
+    return fitted(capitalised(curve.target_label or "target"), 120)
+
+
 def join_target(window: Window, curve: BaseCurve) -> list[tuple[str, str]]:
     """Take in a target within one data span, and give its legend entry. One further out would flatten the curves."""
     window.open_if_flat()
     if curve.target is None:
         return []
     window.take_in([curve.target], window.span)
-    return [("target", "Target")] if window.low <= curve.target <= window.high else []
+    return [("target", target_title(curve))] if window.low <= curve.target <= window.high else []

@@ -152,7 +152,7 @@ class Scene:
         return bool(places)
 
     def _is_free(self, box: Box) -> bool:
-        with_strokes = Box(box.left - 1, box.top - 1, box.right + 1, box.bottom + 1)
+        with_strokes = Box(box.left - 3, box.top - 1.5, box.right + 3, box.bottom + 1.5)
         return (
             self.frame.holds(box)
             and not any(map(box.overlaps, self.keep_clear))

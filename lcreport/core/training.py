@@ -236,6 +236,13 @@ class IterationReading(IterationCurve, frozen=True, kw_only=True, tag="iteration
         return self.divergence or self.stall or self.swings or self.straggler
 
     @property
+    def met_only_earlier(self) -> bool:
+        """Its best meets the target, and its last value does not."""
+        if self.target_status != "met" or self.target is None or self.last is None:
+            return False
+        return self.sign * (self.last.y - self.target) < 0
+
+    @property
     def forecast_gain(self) -> float | None:
         """How much better than its level the run is expected to get."""
         if self.forecast is None or self.level is None:

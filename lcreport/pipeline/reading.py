@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from lcreport.analysis.training.course import Track
+from lcreport.analysis.training.course import RunMetric
 from lcreport.analysis.training.health import fault_of, faults_of_seeds
 from lcreport.arrange import inputs, inspection
 from lcreport.arrange.inputs import InputContents
@@ -37,7 +37,7 @@ def inspected(paths: Sequence[Path], settings: ModelSettings) -> inspection.Insp
 
 
 def _broken_seeds(curves: Sequence[IterationCurve]) -> set[str]:
-    tracks = [Track(curve) for curve in curves]
+    tracks = [RunMetric(curve) for curve in curves]
     if any(curve.runs for curve in curves):
         return set(faults_of_seeds(tracks))
     return {""} if fault_of(tracks) else set()

@@ -169,6 +169,8 @@ def _tested(curve: IterationReading, evidence: IterationEvidence, digits: Digits
     gain, noise = finding.gain, finding.gain.noise or 0.0
     if finding.is_change:
         text = _moved(gain.value, digits) + (f" ± {digits(noise)}" if digits.shows(noise) else "")
+        if gain.value > 0 and not beyond(gain.value, curve.tolerance):
+            text += ", under the tolerance but enough to add up"
     elif beyond(noise, evidence.threshold):
         text = f"no gain beyond the noise of ±{digits(noise)}"
     else:

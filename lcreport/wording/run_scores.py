@@ -1,11 +1,12 @@
 """A run's checkpoints and its forecast in words."""
 
 from lcreport.analysis.stats.noise import beyond
-from lcreport.base.english import plural
+from lcreport.base.english import counted, plural
+from lcreport.core.results import Verdict
 from lcreport.core.training import IterationReading, TradeOff
 from lcreport.wording.iteration import in_sentence, side_read, step
 from lcreport.wording.numbers import Digits, brief
-from lcreport.wording.text import capitalised
+from lcreport.wording.text import capitalised, sentences
 
 WORTH_SAVING = 0.1  # of the run
 
@@ -14,14 +15,21 @@ def best(curve: IterationReading, digits: Digits) -> str | None:
     """Where the score comes from. Of training alone it is no best value, but where the smoothed line ends."""
     if curve.best is None or curve.last is None or side_read(curve) == "training":
         return None
-    caution = "" if curve.fault else "; a best value is optimistic"
+    caution = "" if curve.fault else "; real results may be a little worse"
     if len(scores := curve.seed_scores) > 1:
         sound = " sound" if 0 < len(curve.broken_seeds) < curve.seeds else ""
         return f"The mean over {len(scores)}{sound} seeds, {digits(min(scores))} to {digits(max(scores))}{caution}."
     where, final = capitalised(step(curve, curve.best.x)), "latest" if curve.is_unfinished else "last"
     if curve.best.x == curve.last.x:
         return f"{where}." if curve.fault else f"{where}, the {final}{caution}."
-    return f"{where} ({final} {digits(curve.last.y)}){caution}."
+    condition = None if curve.verdict is Verdict.OVERFITTING else only_if_restored(curve)  # its step says so
+    return sentences(f"{where} ({final} {digits(curve.last.y)}){caution}.", condition)
+
+
+def only_if_restored(curve: IterationReading) -> str | None:
+    if curve.best is None or not curve.met_only_earlier:
+        return None
+    return f"The target is met only if {step(curve, curve.best.x)} is restored."
 
 
 def trade_off(curve: IterationReading, offer: TradeOff, digits: Digits) -> str | None:
@@ -43,10 +51,12 @@ def early_stopping(curve: IterationReading, patience: int, digits: Digits) -> st
     if curve.trade_off:  # its cost in this metric would be only half of the story
         return None
     saved = "over 99%" if stop.saves > 0.99 else f"{stop.saves:.0%}"
-    start = f"Patience {patience} would have"
+    is_every_step = curve.val is not None and curve.val.x[-1] - curve.val.x[0] == len(curve.val.x) - 1
+    wait = counted(patience, curve.x_name if is_every_step else "evaluation")
+    start = f"Stopping after {wait} without improvement would have"
     if stop.cost and digits.shows(stop.cost):
         too_soon = beyond(stop.cost, curve.tolerance)
-        ending = f"by stopping at {step(curve, stop.x)}" if too_soon else f"and saved {saved} of the run"
+        ending = f"at {step(curve, stop.x)}" if too_soon else f"and saved {saved} of the run"
         return f"{start} cost {digits(stop.cost)} {ending}."
     return f"{start} ended at {step(curve, stop.x)} and saved {saved} at no cost."
 

@@ -9,6 +9,7 @@ from lcreport.core.training import IterationReading
 from lcreport.wording.iteration import broken_seeds, in_sentence, step
 from lcreport.wording.next_step import CAPACITY, Step, too_few_points
 from lcreport.wording.numbers import Digits, brief
+from lcreport.wording.run_scores import only_if_restored
 from lcreport.wording.text import capitalised, sentences
 
 _REMEDIES = {
@@ -110,9 +111,10 @@ def _train_longer(curve: IterationReading, digits: Digits) -> Step:
     gain, units = curve.forecast_gain, plural(curve.x_name)
     if gain is None:
         return Step(f"Give it more {units}", f"It ended while still improving. Give it more {units}.")
+    short = ", still short of the target" if curve.target_odds == "unlikely" else ""
     return Step(
-        f"Twice the {units}: about {digits(gain)} better",
-        f"It ended while still improving. Twice the {units} should gain about {digits(gain)}.",
+        f"Twice the {units}: about {digits(gain)} better{short}",
+        f"It ended while still improving. Twice the {units} should gain about {digits(gain)}{short}.",
     )
 
 
@@ -134,8 +136,8 @@ def _for_overfitting(curve: IterationReading, *, restores: bool) -> Step:
     if curve.runs:
         action = f"Restore each seed's best checkpoint, near {best}"
     return Step(
-        f"{'Use' if is_kept else 'Restore'} {best}, then regularise",
-        sentences(f"Further training made it worse on new data. {action}.", further),
+        f"Go back to {best}, before it overfitted",
+        sentences(f"Further training made it worse on new data. {action}.", only_if_restored(curve), further),
     )
 
 

@@ -46,7 +46,7 @@ def test_the_cited_change_is_visible_and_no_label_covers_a_line(seed):
 def test_training_far_from_a_close_view_leaves_the_legend_for_a_small_chart():
     card = card_of(lcreport.iteration_curve(0.2 - 0.1 * T, 1.05 - 0.05 * T))
     assert "Training" not in texts(card.scene)
-    assert texts(card.panels[0].scene)[0] == "Whole run"
+    assert texts(card.panels[0].scene)[0] == "Loss, whole run"
     assert {"small-train", "small-val"} <= card.panels[0].scene.lines.keys()
 
 

@@ -18,13 +18,19 @@ def said(curves, **settings):
 def test_early_stopping_at_no_cost_says_what_it_saves():
     curve = lcreport.iteration_curve(None, [1, 0.9, 0.8, 0.7, *[0.8] * 6], steps=range(1, 11))
     card = said(curve, patience=3)
-    assert card["Best"] == "Epoch 4 (last 0.800); a best value is optimistic."
-    assert card["Early stop"] == "Patience 3 would have ended at epoch 7 and saved 30% at no cost."
+    assert card["Best"] == "Epoch 4 (last 0.800); real results may be a little worse."
+    assert (
+        card["Early stop"]
+        == "Stopping after 3 epochs without improvement would have ended at epoch 7 and saved 30% at no cost."
+    )
 
 
 def test_early_stopping_that_would_have_cost_something_says_that_first():
     curve = lcreport.iteration_curve(None, [2, *[1] * 10, *[0.6] * 10])
-    assert said(curve, patience=3)["Early stop"] == "Patience 3 would have cost 0.400 by stopping at epoch 4."
+    assert (
+        said(curve, patience=3)["Early stop"]
+        == "Stopping after 3 epochs without improvement would have cost 0.400 at epoch 4."
+    )
 
 
 def test_trees_that_stopped_early_are_told_neither_to_stop_nor_to_add_dropout():
@@ -55,3 +61,8 @@ def test_an_unfinished_run_is_never_said_to_have_ended(target):
     card = said(curve)
     assert "by epoch 99 (90% range" in card["Forecast"]
     assert not [text for text in card.values() if "ended" in text or "last" in text]
+
+
+def test_a_target_that_only_an_earlier_checkpoint_meets_says_so():
+    curve = lcreport.iteration_curve(2 - T, 0.6 + (T - 0.3) ** 2, target=0.7)
+    assert "The target is met only if epoch 18 is restored." in said(curve)["Next step"]

@@ -130,7 +130,7 @@ def _can_compete(reading: Reading) -> bool:
 
 
 def _axes(reading: Reading) -> tuple[object, ...]:
-    return reading.subject, reading.x_axis, reading.sign, reading.in_percent
+    return reading.scale, reading.x_axis
 
 
 def _comparison(entrants: list[_Entrant], models: Sequence[Model]) -> Comparison:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lcreport.analysis.stats.noise import beyond
-from lcreport.analysis.training.course import Course, Track
+from lcreport.analysis.training.course import Course, RunMetric
 from lcreport.core.training import EarlyStop, IterationCurve, TradeOff
 
 
@@ -27,27 +27,31 @@ def early_stop(curve: IterationCurve, val: Course, patience: int) -> EarlyStop |
     )
 
 
-def trade_off(own: Track, tracks: Sequence[Track]) -> TradeOff | None:
+def trade_off(own: RunMetric, metrics: Sequence[RunMetric]) -> TradeOff | None:
     """The metric that would lose most by keeping `own`'s best checkpoint: a score beside the loss, else the loss."""
     if own.val is None:
         return None
-    others = [track for track in tracks if track.curve.is_loss != own.curve.is_loss and track.has_direction]
+    others = [
+        metric for metric in metrics if metric.curve.is_loss != own.curve.is_loss and metric.has_direction
+    ]
     if own.curve.is_loss:
         # Parts of the loss are no second opinion, and precision and recall each move against the other.
         others = [
-            track
-            for track in others
-            if (track.curve.sign > 0 or "loss" not in track.curve.metric.casefold())
-            and (track.curve.counts or track.curve.metric not in ("Precision", "Recall", "Specificity"))
+            metric
+            for metric in others
+            if (metric.curve.sign > 0 or "loss" not in metric.curve.metric.casefold())
+            and (metric.curve.counts or metric.curve.metric not in ("Precision", "Recall", "Specificity"))
         ]
-    found = [(offer, track) for track in others if (offer := _against(own.val, own.curve.tolerance, track))]
+    found = [
+        (offer, metric) for metric in others if (offer := _against(own.val, own.curve.tolerance, metric))
+    ]
     dearest = max(
         found, key=lambda pair: (pair[1].curve.counts, pair[0].cost / pair[1].curve.tolerance), default=None
     )
     return dearest[0] if dearest else None
 
 
-def _against(own: Course, tolerance: float, other: Track) -> TradeOff | None:
+def _against(own: Course, tolerance: float, other: RunMetric) -> TradeOff | None:
     if other.val is None or other.val.best.x == own.best.x:
         return None
     best, there = other.val.best, other.val.nearest(own.best.x)

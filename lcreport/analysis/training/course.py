@@ -69,7 +69,7 @@ class Course:
         )
 
 
-class Track:
+class RunMetric:
     """One metric of one run, or of the mean of several seeds. A side with no finite value is None."""
 
     def __init__(self, curve: IterationCurve, run: SeedRun | None = None) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, middle_of, scatter
-from lcreport.analysis.training.course import Course, Track
+from lcreport.analysis.training.course import Course, RunMetric
 from lcreport.core.metrics import identify
 from lcreport.core.training import Divergence, Side
 from lcreport.core.values import Floats, Series
@@ -20,20 +20,20 @@ LONG_FROM = 20  # values; a longer log may open wildly
 FAR_FROM_ZERO = 0.1  # of the opening loss: one that has come nearer may reach 0 by learning, or by rounding
 
 
-def divergence_of(track: Track) -> Divergence | None:
+def divergence_of(metric: RunMetric) -> Divergence | None:
     """The earliest breakdown in one metric."""
-    found = _lost_values(track)
-    if not found and track.has_direction and not logs_no_training_loss(track):
+    found = _lost_values(metric)
+    if not found and metric.has_direction and not logs_no_training_loss(metric):
         # Validation that jumps while training holds is overfitting, unless it explodes.
-        first = track.train or track.val
-        blown = (_blew_up(course, may_collapse=course is first) for course in track.sides)
-        found = list(filter(None, [*blown, _broken_objective(track)]))
+        first = metric.train or metric.val
+        blown = (_blew_up(course, may_collapse=course is first) for course in metric.sides)
+        found = list(filter(None, [*blown, _broken_objective(metric)]))
         if not found:
-            return _undone(track)
+            return _undone(metric)
     return min(found, key=lambda divergence: divergence.x, default=None)
 
 
-def collapse_beside(loss: Track, score: Track) -> Divergence | None:
+def collapse_beside(loss: RunMetric, score: RunMetric) -> Divergence | None:
     """A score such as accuracy lost nearly all that it had gained, however slowly, and training's loss agrees."""
     top, fit = score.curve.bounds[1], loss.train or loss.val
     if top is None or score.val is None or score.val.sign < 0 or fit is None or not loss.has_direction:
@@ -50,18 +50,20 @@ def collapse_beside(loss: Track, score: Track) -> Divergence | None:
     return Divergence(score.val.nearest(float(line.x[lost])).x, "val", "collapsed", score.curve.metric)
 
 
-def logs_no_training_loss(track: Track) -> bool:
+def logs_no_training_loss(metric: RunMetric) -> bool:
     """The training loss drops to exactly 0, yet validation goes on improving: the logging broke, not the run."""
-    if track.train is None or track.val is None or track.train.sign > 0:
+    if metric.train is None or metric.val is None or metric.train.sign > 0:
         return False
-    zero = _drops_to_zero(track.train, None)
-    return zero is not None and track.val.best.x > track.val.nearest(zero.x).x
+    zero = _drops_to_zero(metric.train, None)
+    return zero is not None and metric.val.best.x > metric.val.nearest(zero.x).x
 
 
-def _lost_values(track: Track) -> list[Divergence]:
-    train, val = track.logged.train, track.logged.val
+def _lost_values(metric: RunMetric) -> list[Divergence]:
+    train, val = metric.logged.train, metric.logged.val
     lost = [_ends_not_finite(train, "train")] if train else []
-    if val and (track.val or not track.train):  # beside sound training, validation that is all NaN never ran
+    if val and (
+        metric.val or not metric.train
+    ):  # beside sound training, validation that is all NaN never ran
         lost.append(_ends_not_finite(val, "val"))
     return list(filter(None, lost))
 
@@ -99,18 +101,18 @@ def _blew_up(course: Course, *, may_collapse: bool) -> Divergence | None:
     return None
 
 
-def _undone(track: Track) -> Divergence | None:
+def _undone(metric: RunMetric) -> Divergence | None:
     """However slowly it came about, a loss ends far worse than its best, and worse than it began, on every side."""
-    if track.train is None or track.curve.sign > 0 or track.curve.train_metric:
+    if metric.train is None or metric.curve.sign > 0 or metric.curve.train_metric:
         return None
     onsets = []
-    for course in track.sides:
+    for course in metric.sides:
         loss = course.values.y
         start = min(float(loss[0]), middle_of(loss[:3]))
         if not 0 < start < loss[-1] or len(course) < SMOOTHED_FROM:
             return None
         line = course.steady.y
-        if track.val:
+        if metric.val:
             is_undone = line[-1] > max(FAR_WORSE * start, 2 * FAR_WORSE * float(loss.min())) > 0
         else:  # with no second side to confirm it, both the best and the end must have lasted
             tenth = max(3, len(line) // 10)
@@ -124,8 +126,8 @@ def _undone(track: Track) -> Divergence | None:
     return Divergence(onsets[0], "train", "blew_up")
 
 
-def _broken_objective(track: Track) -> Divergence | None:
-    curve, train = track.curve, track.train
+def _broken_objective(metric: RunMetric) -> Divergence | None:
+    curve, train = metric.curve, metric.train
     if train is None or train.sign > 0:
         return None
     is_plain_loss = identify(curve.train_metric or curve.metric).name == "Loss"

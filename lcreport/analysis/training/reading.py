@@ -14,7 +14,7 @@ from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, extremes, middle_of
 from lcreport.analysis.stats.student import t_multiplier
 from lcreport.analysis.training import schedule
 from lcreport.analysis.training.checkpoints import early_stop, trade_off
-from lcreport.analysis.training.course import MIN_POINTS, Course, Track
+from lcreport.analysis.training.course import MIN_POINTS, Course, RunMetric
 from lcreport.analysis.training.divergence import divergence_of, logs_no_training_loss
 from lcreport.analysis.training.health import fault_of, faults_of_seeds
 from lcreport.analysis.training.outlook import with_outlook
@@ -59,7 +59,7 @@ def read_runs(curves: Sequence[IterationCurve], rules: Rules) -> list[IterationR
     readings: dict[int, IterationReading] = {}
     for positions in runs.values():
         run = _Run([curves[position] for position in positions], rules)
-        readings.update(zip(positions, map(run.reading, run.tracks), strict=True))
+        readings.update(zip(positions, map(run.reading, run.metrics), strict=True))
     return [readings[position] for position in range(len(curves))]
 
 
@@ -74,21 +74,21 @@ class _Run:
 
     def __init__(self, curves: Sequence[IterationCurve], rules: Rules) -> None:
         self.rules = rules
-        self.tracks = [Track(_thinned(curve)) for curve in curves]
+        self.metrics = [RunMetric(_thinned(curve)) for curve in curves]
         self.loss = next(
-            (track for track in self.tracks if track.curve.is_loss and track.has_direction), None
+            (metric for metric in self.metrics if metric.curve.is_loss and metric.has_direction), None
         )
-        self.schedule = next(filter(None, (track.curve.schedule for track in self.tracks)), None)
-        self.broken_seeds = faults_of_seeds(self.tracks)
+        self.schedule = next(filter(None, (metric.curve.schedule for metric in self.metrics)), None)
+        self.broken_seeds = faults_of_seeds(self.metrics)
         has_seeds = any(curve.runs for curve in curves)
-        self.fault = next(iter(self.broken_seeds.values()), None) if has_seeds else fault_of(self.tracks)
+        self.fault = next(iter(self.broken_seeds.values()), None) if has_seeds else fault_of(self.metrics)
 
-    def reading(self, track: Track) -> IterationReading:
-        curve = track.curve
-        fields = fields_of(curve, IterationCurve) | self._levels(track)
+    def reading(self, metric: RunMetric) -> IterationReading:
+        curve = metric.curve
+        fields = fields_of(curve, IterationCurve) | self._levels(metric)
         is_judged = curve.counts or curve.is_loss
         fault = self.fault
-        if is_judged and fault is None and not curve.leads and (fault := divergence_of(track)):
+        if is_judged and fault is None and not curve.leads and (fault := divergence_of(metric)):
             is_judged = (
                 curve.counts
             )  # the lead went on unharmed, so only a target of its own makes this count
@@ -98,11 +98,11 @@ class _Run:
         fields["notes"] = tuple(dict.fromkeys([*curve.notes, *self._notes]))
         if fault:
             return self._broken(fields, fault)
-        if track.val:
+        if metric.val:
             fields["target_status"] = target_status(curve, fields.get("level"))
-        if track.read is None or len(track.read) < MIN_POINTS or curve.is_adversarial:
+        if metric.read is None or len(metric.read) < MIN_POINTS or curve.is_adversarial:
             return with_outlook(IterationReading(**fields, verdict=Verdict.INCONCLUSIVE), self.schedule)
-        return with_outlook(IterationReading(**fields, **self._course(track, track.read)), self.schedule)
+        return with_outlook(IterationReading(**fields, **self._course(metric, metric.read)), self.schedule)
 
     def _broken(self, fields: dict[str, Any], fault: Fault) -> IterationReading:
         return IterationReading(
@@ -117,8 +117,8 @@ class _Run:
             target_status=None if fields["target"] is None else "missed",
         )
 
-    def _levels(self, track: Track) -> dict[str, Any]:
-        curve, read, sigma = track.curve, track.read, self.rules.sigma
+    def _levels(self, metric: RunMetric) -> dict[str, Any]:
+        curve, read, sigma = metric.curve, metric.read, self.rules.sigma
         if read is None:
             return {}
         if curve.is_adversarial:
@@ -128,10 +128,10 @@ class _Run:
             "last": read.mark(-1),
             "level": _level(read, sigma, curve.tolerance),
         }
-        if track.train and (curve.counts or curve.is_loss) and not logs_no_training_loss(track):
-            found["train_level"] = _final_level(track.train, sigma)
+        if metric.train and (curve.counts or curve.is_loss) and not logs_no_training_loss(metric):
+            found["train_level"] = _final_level(metric.train, sigma)
         sound = [run for run in curve.runs if run.seed not in self.broken_seeds] or curve.runs
-        courses = [Track(curve, run).read for run in sound]
+        courses = [RunMetric(curve, run).read for run in sound]
         scores = tuple(
             _level(course, sigma, curve.tolerance).value
             for course in courses
@@ -143,10 +143,10 @@ class _Run:
             found |= {"level": Measure(seeds.mean, noise), "seed_scores": scores}
         return found
 
-    def _course(self, track: Track, read: Course) -> dict[str, Any]:
-        curve, rules = track.curve, self.rules
+    def _course(self, metric: RunMetric, read: Course) -> dict[str, Any]:
+        curve, rules = metric.curve, self.rules
         # A score is seldom logged for training. The loss then says whether training kept improving.
-        trained = track if track.train or track.val is None else self.loss or track
+        trained = metric if metric.train or metric.val is None else self.loss or metric
         train = None if logs_no_training_loss(trained) else trained.train
         found: dict[str, Any] = {}
         cycle_end = _cycle_end(self.schedule, read)
@@ -155,7 +155,7 @@ class _Run:
             found["cycle_end"] = float(read.values.x[-1])
         judgement = judge_trend(read, train, curve.tolerance, rules.sigma)
         found |= judgement._asdict()
-        if trained is not track:
+        if trained is not metric:
             name = trained.curve.train_metric or trained.curve.metric
             found["evidence"] = replace(judgement.evidence, train_metric=name)
         end = float(read.values.x[-1])
@@ -166,10 +166,10 @@ class _Run:
             was_gaining = clears(read.gain(since, end, rules.sigma), curve.tolerance)
             went_on = clears(read.gain(min(decay, end), end, rules.sigma), judgement.evidence.threshold)
             found["schedule_spent"] = was_gaining and went_on and read.best.x > decay
-        if track.val and curve.counts:
-            found["trade_off"] = trade_off(track, self.tracks)
+        if metric.val and curve.counts:
+            found["trade_off"] = trade_off(metric, self.metrics)
             if not curve.stopped_early:
-                found["early_stop"] = early_stop(curve, track.val, rules.patience)
+                found["early_stop"] = early_stop(curve, metric.val, rules.patience)
         return found
 
     @cached_property

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lcreport.analysis.stats.smoothing import middle_of, scatter
-from lcreport.analysis.training.course import Course, Track
+from lcreport.analysis.training.course import Course, RunMetric
 from lcreport.core.training import Divergence, Stall, StallCause
 from lcreport.core.values import Floats
 
@@ -27,37 +27,37 @@ EVEN_GUESS_SLACK = 0.03  # the share by which a loss may dip through luck alone
 USUAL_CLASSES = np.array([*range(2, 11), 100, 1000])
 
 
-def stall_of(loss: Track | None, tracks: Sequence[Track]) -> Stall | Divergence | None:
-    """`tracks` are all the metrics of one run, the loss among them. One that fell back to chance has diverged."""
-    tracks = [track for track in tracks if track.has_direction and track.read]
-    scores = [track for track in tracks if _unit(track)]
+def stall_of(loss: RunMetric | None, metrics: Sequence[RunMetric]) -> Stall | Divergence | None:
+    """`metrics` are all the metrics of one run, the loss among them. One that fell back to chance has diverged."""
+    metrics = [metric for metric in metrics if metric.has_direction and metric.read]
+    scores = [metric for metric in metrics if _unit(metric)]
     guessing = [score for score in scores if loss and _matches_even_guess(score, loss)]
     if any(_climbed(score) for score in scores if score not in guessing):
         return None
     for score in scores:
         if score in guessing or _is_at_chance(score, loss):
             return _fall(score) or _stall(score, "chance")
-    subject = loss or next((track for track in tracks if track.curve.leads), None)
-    if subject not in tracks or subject is None or any(_is_skilled(score) for score in scores):
+    subject = loss or next((metric for metric in metrics if metric.curve.leads), None)
+    if subject not in metrics or subject is None or any(_is_skilled(score) for score in scores):
         return None
     if subject is loss and _guesses_evenly(loss):
         return _stall(loss, "chance")
-    others = [track for track in tracks if track is not subject and track.curve.counts]
-    if _made_no_progress(subject) and not any(_improved(side) for track in others for side in track.sides):
+    others = [metric for metric in metrics if metric is not subject and metric.curve.counts]
+    if _made_no_progress(subject) and not any(_improved(side) for metric in others for side in metric.sides):
         return _stall(subject, "no_progress")
     return None
 
 
-def _stall(track: Track, cause: StallCause) -> Stall | None:
-    read = track.read if cause == "chance" else track.train or track.val
+def _stall(metric: RunMetric, cause: StallCause) -> Stall | None:
+    read = metric.read if cause == "chance" else metric.train or metric.val
     if read is None:
         return None
     values = read.values.y
     end = middle_of(values[-max(1, len(values) // 10) :])
-    return Stall(cause, read.side, float(values[0]), end, track.curve.metric)
+    return Stall(cause, read.side, float(values[0]), end, metric.curve.metric)
 
 
-def _fall(score: Track) -> Divergence | None:
+def _fall(score: RunMetric) -> Divergence | None:
     """Where a score that ends at chance was last well above it."""
     if score.read is None:
         return None
@@ -71,13 +71,13 @@ def _fall(score: Track) -> Divergence | None:
     )
 
 
-def _unit(track: Track) -> float | None:
+def _unit(metric: RunMetric) -> float | None:
     """1 or 100 for a score with a known top, such as accuracy."""
-    return track.curve.bounds[1] if track.curve.sign > 0 else None
+    return metric.curve.bounds[1] if metric.curve.sign > 0 else None
 
 
-def _shares(track: Track, course: Course | None) -> Floats:
-    return course.values.y / (_unit(track) or 1) if course else np.empty(0)
+def _shares(metric: RunMetric, course: Course | None) -> Floats:
+    return course.values.y / (_unit(metric) or 1) if course else np.empty(0)
 
 
 def _margin(share: float) -> float:
@@ -85,7 +85,7 @@ def _margin(share: float) -> float:
     return min(max(abs(share) / 4, 0.002), 0.03)
 
 
-def _climbed(score: Track) -> bool:
+def _climbed(score: RunMetric) -> bool:
     """It rose beyond its opening, or rose during it and stayed there, in a way that a dead network does not."""
     shares = _shares(score, score.read)
     if len(shares) < MIN_POINTS or _is_dead(shares):
@@ -110,7 +110,7 @@ def _is_dead(shares: Floats) -> bool:
     return rises < 3 or rises < 2 * int(np.sum(moves < 0))
 
 
-def _matches_even_guess(score: Track, loss: Track) -> bool:
+def _matches_even_guess(score: RunMetric, loss: RunMetric) -> bool:
     """The validation loss stayed at some ln K, and accuracy at about 1/K, whatever training learnt by heart."""
     shares = _shares(score, score.val)
     if "accuracy" not in score.curve.metric.casefold() or len(shares) < MIN_POINTS or loss.val is None:
@@ -123,11 +123,11 @@ def _matches_even_guess(score: Track, loss: Track) -> bool:
     return chance <= COIN and chance / 3 < level <= chance + slack and shares.max() <= chance + 2 * slack
 
 
-def _is_skilled(score: Track) -> bool:
+def _is_skilled(score: RunMetric) -> bool:
     return float(_shares(score, score.read)[-1]) > COIN
 
 
-def _is_at_chance(score: Track, loss: Track | None) -> bool:
+def _is_at_chance(score: RunMetric, loss: RunMetric | None) -> bool:
     shares = _shares(score, score.read)
     if len(shares) < MIN_POINTS:
         return False
@@ -148,11 +148,11 @@ def _is_at_chance(score: Track, loss: Track | None) -> bool:
     return score.curve.bounds[0] == 0 and max(*ends, opening) < NOTHING
 
 
-def _accuracy_is_a_guess(shares: Floats, level: float, track: Track | None) -> bool:
+def _accuracy_is_a_guess(shares: Floats, level: float, metric: RunMetric | None) -> bool:
     """With a share p of right answers, a guess has a cross-entropy of at least −ln p. A learner gets below that."""
     late = shares[len(shares) // 2 :]
-    loss = (track.train or track.val) if track else None
-    if track is None or loss is None:
+    loss = (metric.train or metric.val) if metric else None
+    if metric is None or loss is None:
         return level < HOPELESS
     first, last = float(loss.values.y[0]), float(loss.steady.y[-1])
     if not 0 < level < 1:  # as Keras reports for a regression, where accuracy means nothing
@@ -167,13 +167,13 @@ def _accuracy_is_a_guess(shares: Floats, level: float, track: Track | None) -> b
     if last <= 1.05 * even_guess and level < 1 / 2 - _margin(level):
         return True
     # A loss that fell by half and stayed down has learnt something, unless it came down to that of a guess.
-    read = (track.read or loss).values.y
+    read = (metric.read or loss).values.y
     later = np.sort(read[len(read) // 2 :])
     loss_agrees = later[len(later) * 3 // 4] > read[0] / 2 or last < 1.5 * even_guess
     return loss_agrees and (level < HOPELESS or _is_dead(shares) or last >= first)
 
 
-def _guesses_evenly(loss: Track) -> bool:
+def _guesses_evenly(loss: RunMetric) -> bool:
     """Both sides sit at ln K, the cross-entropy of an even guess among K classes."""
     if not (loss.train and loss.val) or min(len(loss.train), len(loss.val)) < 2 * MIN_POINTS:
         return False
@@ -184,9 +184,9 @@ def _guesses_evenly(loss: Track) -> bool:
     )
 
 
-def _made_no_progress(track: Track) -> bool:
-    course = track.train or track.val
-    if course is None or len(course) < MIN_POINTS or any(_improved(side) for side in track.sides):
+def _made_no_progress(metric: RunMetric) -> bool:
+    course = metric.train or metric.val
+    if course is None or len(course) < MIN_POINTS or any(_improved(side) for side in metric.sides):
         return False
     if course.values.x[0] > RESUMED_AFTER * course.values.x[-1]:
         return False

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, binned, scatter
-from lcreport.analysis.training.course import Track
+from lcreport.analysis.training.course import RunMetric
 from lcreport.core.training import Swings
 
 LEAST_SWINGS = 3
@@ -13,12 +13,12 @@ BATCH_SCATTERS = 4
 LEAST_SCORE_SWING = 0.15  # of a score's scale
 
 
-def swings_of(track: Track) -> Swings | None:
-    course = track.read
-    if course is None or len(course) < SMOOTHED_FROM or not track.has_direction:
+def swings_of(metric: RunMetric) -> Swings | None:
+    course = metric.read
+    if course is None or len(course) < SMOOTHED_FROM or not metric.has_direction:
         return None
     # Single batches and episodes scatter widely in any sound run, so there a swing has to last.
-    is_batchwise = course.side == "train" or (course.sign > 0 and track.curve.bounds[1] is None)
+    is_batchwise = course.side == "train" or (course.sign > 0 and metric.curve.bounds[1] is None)
     values = course.steady if is_batchwise else binned(course.values)
     loss = -course.sign * values.y
     half = len(loss) // 2
@@ -26,7 +26,7 @@ def swings_of(track: Track) -> Swings | None:
     usual = float(np.sort(late)[len(late) // 4])
     progress = max(0.0, float(loss[0]) - usual)
     # Beside next to no progress any wobble is large, so a swing must also double a loss or halve a score.
-    top = track.curve.bounds[1] if course.sign > 0 else None
+    top = metric.curve.bounds[1] if course.sign > 0 else None
     least = LEAST_SCORE_SWING * top if top else abs(usual) if course.sign < 0 else abs(usual) / 2
     size = max(NEARLY_ALL * progress, least)
     is_lost = late > usual + size
@@ -45,5 +45,5 @@ def swings_of(track: Track) -> Swings | None:
         count=count,
         size=float(np.median(late[is_lost])) - usual,
         progress=progress,
-        metric=track.curve.metric,
+        metric=metric.curve.metric,
     )

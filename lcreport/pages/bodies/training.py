@@ -77,19 +77,28 @@ def _panels(
     with_whole_run: bool,
 ) -> Iterator[tuple[str, Panel]]:
     if with_whole_run:
-        title = "Whole run"
-        yield title, Panel(panel_chart(title, "", _sides(curve), ends), f"{curve.metric} over the whole run.")
+        title = f"{curve.metric}, whole run"
+        yield (
+            title,
+            Panel(
+                panel_chart(title, "", _sides(curve), ends, curve.x_name),
+                f"{curve.metric} over the whole run.",
+            ),
+        )
     ordered = sorted(others, key=lambda other: (not other.counts, not other.is_loss, other.val is None))
     schedule = curve.schedule and curve.schedule.finite()
     panels = [(other.metric, _metric_panel(other, ends)) for other in ordered if _sides(other)]
     if schedule and len(schedule.x) > 1 and np.ptp(schedule.y) > 0:
         alt = f"The learning rate, from {brief(float(schedule.y[0]))} to {brief(float(schedule.y[-1]))}."
-        rate = Panel(panel_chart("Learning rate", "", {"rate": schedule}, ends), alt)
+        rate = Panel(panel_chart("Learning rate", "", {"rate": schedule}, ends, curve.x_name), alt)
         panels.insert(min(len(panels), MOST_PANELS // 2 - 1), ("Learning rate", rate))
     yield from panels
     if curve.train and curve.val and curve.train_metric and len((train := curve.train.finite()).x):
         title = training_title(curve.train_metric)
-        yield title, Panel(panel_chart(title, "", {"train": train}, ends), f"{title} over the run.")
+        yield (
+            title,
+            Panel(panel_chart(title, "", {"train": train}, ends, curve.x_name), f"{title} over the run."),
+        )
 
 
 def _metric_panel(curve: IterationReading, ends: tuple[float, float]) -> Panel:
@@ -98,7 +107,7 @@ def _metric_panel(curve: IterationReading, ends: tuple[float, float]) -> Panel:
         value = f"best {digits(curve.level.value)}"
     elif curve.last:
         value = f"last {brief(curve.last.y)}"
-    scene = panel_chart(curve.metric, value, _sides(curve), ends, curve.target)
+    scene = panel_chart(curve.metric, value, _sides(curve), ends, curve.x_name, curve.target)
     return Panel(scene, f"{curve.metric} over the same {curve.x_name} axis: {value}.")
 
 
