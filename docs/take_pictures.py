@@ -1,5 +1,6 @@
-"""Take the manual's pictures from the sample review. Needs pdftoppm."""
+"""Take the manual's pictures from the sample review. Needs pdftoppm and pdftotext."""
 
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -9,30 +10,52 @@ from PIL import Image, ImageOps
 import lcreport
 
 DOCS = Path(__file__).parent
-DOTS_PER_MM = 5
+DOTS_PER_POINT = 1.75
 
 
-def cut(page, top, bottom):
-    return page.crop((0, top * DOTS_PER_MM, page.width, bottom * DOTS_PER_MM))
+class Page:
+    """A page of a PDF, which is cut at its words so that no cut runs through a line."""
+
+    def __init__(self, pdf, number):
+        only = ["-f", str(number), "-l", str(number)]
+        stem = pdf.with_name(f"page-{number}")
+        resolution = str(72 * DOTS_PER_POINT)
+        subprocess.run(["pdftoppm", "-png", "-singlefile", "-r", resolution, *only, pdf, stem], check=True)
+        self.picture = Image.open(stem.with_suffix(".png")).convert("RGB")
+        self.words = subprocess.check_output(["pdftotext", "-bbox", *only, pdf, "-"], encoding="utf-8")
+
+    def above(self, word, points):
+        """The row of dots that lies so many points above the word's first appearance."""
+        top = min(map(float, re.findall(rf'yMin="([\d.]+)"[^>]*>{word}<', self.words)))
+        return round((top - points) * DOTS_PER_POINT)
+
+    def cut(self, top, bottom):
+        return self.picture.crop((0, top, self.picture.width, bottom))
+
+
+def side_by_side(pictures):
+    height = max(picture.height for picture in pictures) + 24
+    width = pictures[0].width + 24
+    both = Image.new("RGB", (2 * width - 20, height + 4), "white")
+    for place, picture in enumerate(pictures):
+        sheet = Image.new("RGB", (picture.width, height), "white")
+        sheet.paste(picture)
+        both.paste(ImageOps.expand(sheet, 2, "#c8ccd2"), (place * width, 0))
+    return both
 
 
 def save(picture, name):
-    (DOCS / "images").mkdir(exist_ok=True)
-    picture.quantize(96, dither=Image.Dither.NONE).save(DOCS / "images" / name, optimize=True)
+    # The default method would drop the pale shading, which is nearly white.
+    picture = picture.quantize(128, method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    picture.save(DOCS / "images" / name, optimize=True)
 
 
 with tempfile.TemporaryDirectory() as folder:
-    lcreport.build(DOCS.parent / "samples" / "weekly-review").write(f"{folder}/review.pdf")
-    resolution = str(round(DOTS_PER_MM * 25.4))
-    subprocess.run(
-        ["pdftoppm", "-png", "-r", resolution, "-l", "2", "review.pdf", "page"], cwd=folder, check=True
-    )
-    first, second = (Image.open(path).convert("RGB") for path in sorted(Path(folder).glob("page*.png")))
+    review = Path(folder) / "review.pdf"
+    lcreport.build(DOCS.parent / "samples" / "weekly-review").write(review)
+    first, second = Page(review, 1), Page(review, 2)
 
-save(cut(first, 8, 172), "first-page.png")
-save(cut(second, 23, 141), "card.png")
-left, right = (ImageOps.expand(cut(page, 0, 172), 2, "#c8ccd2") for page in (first, second))
-both = Image.new("RGB", (2 * left.width + 20, left.height), "white")
-both.paste(left)
-both.paste(right, (left.width + 20, 0))
-save(both, "review.png")
+card_end = second.above("Tumour", 12)
+save(first.cut(first.above("Weekly", 16), first.above("Waivers", 4)), "first-page.png")
+save(second.cut(second.above("Digit", 5), card_end), "card.png")
+save(side_by_side([first.cut(0, first.above("ridge", 2)), second.cut(0, card_end)]), "review.png")
