@@ -21,7 +21,6 @@ def parameter_chart(curve: ParameterReading, best: BestValue, band: str) -> Char
     ranked = sorted(range(len(values)), key=lambda position: -curve.sign * curve.points[position].val.mean)
     window = sides.window(ranked[: max(2, len(ranked) * 3 // 4)])
     legend = sides.legend() if numbers else _category_legend(sides)
-    margin = "tolerance" if curve.level is None or curve.level.noise is None else "1 SE"
     legend += [*join_target(window, curve), ("ring", "As good as the best")]
     plot = Plot(window, curve.metric, legend)
 

@@ -77,7 +77,10 @@ def row(report: StoredReport, index: int) -> Row:
         index,
         name,
         validation=Cell(
-            score, metric, order=(lead.metric, -lead.sign * lead.level.value) if lead.level else None
+            score,
+            metric + (", lower is better" if lead.sign < 0 else ""),
+            about=metric,
+            order=(lead.metric, -lead.sign * lead.level.value) if lead.level else None,
         ),
         target=_target(model),
         change=_change(report, model),
