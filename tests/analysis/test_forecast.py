@@ -126,6 +126,14 @@ def test_the_unit_of_size_drops_out(unit):
     assert estimate(other, 12_800e15).value == pytest.approx(estimate(curve_of(RISING), 12_800).value)
 
 
+def test_a_curve_that_gained_at_every_size_is_not_forecast_to_get_worse():
+    val, train = folds([0.637, 0.277, 0.115, 0.104], 0.003), folds([0.606, 0.266, 0.086, 0.077], 0.004)
+    curve = curve_of(val, train, np.array([310, 610, 1210, 2410]), metric="loss")
+    path = [estimate(curve, 2410 * times).value for times in (1, 1.3, 2, 4, 10, 32)]
+    assert path == sorted(path, reverse=True)
+    assert path[-1] < path[0]
+
+
 def test_less_evidence_gives_a_wider_range():
     val, train = folds(RISING, 0.005), folds([0.95] * 5, 0.002)
     full = width(estimate(curve_of(val, train), 12_800))

@@ -18,8 +18,8 @@ HORIZONS = (2, 4, 10)  # times the largest measured size
 ADVICE_HORIZON = 4
 # Gains at that horizon, in tolerances.
 HELPS_ABOVE = 1.0  # the forecast gain is above this,
-HELPS_AT_LEAST = 0.85  # and the true gain is above this three times in four
-LITTLE_BELOW = 1.0  # the forecast gain is not above this, nor the true gain three times in four
+HELPS_AT_LEAST = 0.8  # and the true gain is above this three times in four
+LITTLE_BELOW = 0.95  # the forecast gain is not above this, nor the true gain three times in four
 
 
 def estimate(curve: SizeCurve, at: float) -> Estimate:

@@ -7,6 +7,7 @@ import numpy as np
 from lcreport.analysis.forecast import ensemble
 from lcreport.analysis.forecast.band import PATH_POINTS, Band, paths_within_bounds
 from lcreport.analysis.forecast.size_features import describe_size
+from lcreport.analysis.stats.noise import ROUNDING
 from lcreport.core.curves import SizeCurve
 from lcreport.core.readings import MAX_HORIZON, RowsToTarget
 from lcreport.core.values import Floats
@@ -53,6 +54,10 @@ def size_outlook(curve: SizeCurve) -> SizeOutlook:
     view = describe_size(curve)
     coefficients = view.unit * ensemble.fitted("size").answer(view.features, SIGNED)
     gains = np.tensordot(coefficients[QUARTILES:], _BASIS, 1)
+    if (curve.sign * np.diff(curve.values()) > curve.tolerance * ROUNDING).all():
+        # It gained at every size, so only the cautious end may get worse.
+        gains[1] = np.maximum.accumulate(gains[1])
+        gains[2] = np.maximum(gains[2], gains[1])
     lower, upper = sorted(view.scale.improvements(coefficients[:QUARTILES]).tolist())
     sizes = curve.points[-1].x * np.exp2(_DOUBLINGS)
     return SizeOutlook(
