@@ -194,7 +194,10 @@ def test_any_numbers_give_a_page_that_opens_again(folder, rows, kind, metric, ta
         return
     report.write(folder / "any.html", folder / "any.json")
     if kind != "param_value":  # where inf is a value like any other
-        assert re.findall(r".{,40}\b(?:nan|inf)\b", (folder / "any.html").read_text()) == []
+        page = re.sub(
+            r'href="data:text/csv[^"]*"', "", (folder / "any.html").read_text()
+        )  # a NaN is data there
+        assert re.findall(r".{,40}\b(?:nan|inf)\b", page) == []
     assert [check for check in verify(folder / "any.json").checks if check.differences] == []
 
 

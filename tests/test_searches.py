@@ -173,6 +173,12 @@ def test_a_poor_trial_does_not_tie_because_its_folds_disagree():
     assert search.best.ties == ({"a": 1, "b": 2},)
 
 
+def test_a_trial_does_not_tie_where_a_better_one_is_clearly_behind():
+    folds = [[0.94, 0.941], [0.88, 0.881], [0.6, 0.95], [0.5, 0.96]]
+    frame = pd.DataFrame(folds, columns=["split0_test_score", "split1_test_score"])
+    assert only(frame.assign(param_a=[1, 1, 2, 2], param_b=[1, 2, 1, 2])).lead_curve.best.ties == ()
+
+
 def test_a_project_gives_few_runs_to_one_model_and_keeps_declared_ones_apart(tmp_path):
     write_sweep(tmp_path / "runs", GRID[2:5])
     project = tmp_path / "lcreport.toml"

@@ -197,7 +197,7 @@ def test_every_role_that_must_stay_in_the_frame_exists():
 
 
 def figures(text):
-    return set(re.findall(r"\d[\d,]*(?:\.\d+)?(?:e−?\d+)?", text))
+    return set(re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?(?:e−?\d+)?", text))
 
 
 def reviewed_twice(seed, folder):

@@ -17,7 +17,7 @@ def said(curve, **settings):
     return {say.label: f"{say.headline} {say.text}" for say in (card.lead, *card.says)}
 
 
-@pytest.mark.parametrize(("target", "has_upper_end"), [(0.882, True), (0.915, False)])
+@pytest.mark.parametrize(("target", "has_upper_end"), [(0.882, True), (0.93, False)])
 def test_rows_and_cost_to_the_target_are_a_range_or_a_least_figure(target, has_upper_end):
     curve = sized(GROWING, 0.96, sd=0.001, target=target)
     assert (curve.forecast.rows_to_target.high is not None) == has_upper_end

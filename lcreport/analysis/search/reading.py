@@ -102,12 +102,15 @@ def _ties(ranked: Sequence[Trial], sigma: float, tolerance: float) -> list[Trial
     best, *others = levels = [level_of_score(trial.score) for trial in ranked if trial.score]
     errors = [level.se for level in levels if level.se is not None]
     furthest = max(tolerance, FURTHEST_TIE * sigma * float(np.median(errors or [0.0])))
-    return [
-        trial
-        for trial, level in zip(ranked[1:], others, strict=True)
-        if not beyond(abs(best.value - level.value), furthest)
-        if not fold_difference(best, level, sigma, tolerance).clear
-    ]
+    ties = []
+    for trial, level in zip(ranked[1:], others, strict=True):
+        if (
+            beyond(abs(best.value - level.value), furthest)
+            or fold_difference(best, level, sigma, tolerance).clear
+        ):
+            break  # what scores worse than a trial that is clearly behind does not tie either
+        ties.append(trial)
+    return ties
 
 
 def _without_winner(curve: SearchCurve, fields: dict[str, Any]) -> SearchReading:
