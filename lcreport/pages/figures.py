@@ -9,7 +9,7 @@ from lcreport.pages.cards import Card
 from lcreport.pages.environment import Markup
 from lcreport.wording.labels import hedged_verdict
 
-_IN_DATA_URL = str.maketrans({"%": "%25", "#": "%23", "?": "%3F", "&": "%26", '"': "%22"})
+_IN_DATA_URL = {"%": "%25", "#": "%23", "?": "%3F", "&": "%26", '"': "%22"}
 
 
 def chart(card: Card, printed: bool) -> Markup:
@@ -44,5 +44,7 @@ def thumbnail(report: StoredReport, index: int, printed: bool) -> Markup:
 
 def _image(scene: Scene, alt: str) -> Markup:
     """WeasyPrint parses an image with a C parser, and inline SVG with one in Python."""
-    source = Markup(svg.for_print(scene).translate(_IN_DATA_URL))
-    return Markup('<img alt="{}" src="data:image/svg+xml,{}">').format(alt, source)
+    source = svg.for_print(scene)
+    for character, code in _IN_DATA_URL.items():  # many times quicker than `str.translate`
+        source = source.replace(character, code)
+    return Markup('<img alt="{}" src="data:image/svg+xml,{}">').format(alt, Markup(source))

@@ -77,6 +77,15 @@ def test_the_cards_follow_a_summary_that_runs_on(tmp_path):
     assert "Reading" in second
 
 
+def test_a_long_ranking_of_long_names_does_not_split_its_card(tmp_path):
+    name = "Customer churn, gradient boosting, region"
+    curves = [sized(0.5 + n / 100, name=f"{name} {n}", sizes=[100, 200]) for n in range(36)]
+    pdf = pdf_of(lcreport.build(curves), tmp_path)
+    assert len(list(tagged(pdf.root_object["/StructTreeRoot"], "/Art"))) == 36 + 1
+    (page,) = [text for page in pdf.pages[-4:] if "Comparison" in (text := page.extract_text())]
+    assert "Ranking" in page
+
+
 def test_sources_are_attached_only_when_asked_for(cli):
     cli("build", SAMPLE / "curves", "-o", "plain.pdf")
     cli("build", FIVE, "-o", "full.pdf", "--attach-sources")

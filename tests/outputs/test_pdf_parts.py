@@ -10,7 +10,7 @@ from pathlib import Path
 import pikepdf
 import pypdf
 import pytest
-from support import every_kind, sized
+from support import FIVE, every_kind, sized
 
 import lcreport
 from lcreport.outputs.pdf import cutting, setters
@@ -128,14 +128,19 @@ def test_content_and_links_lead_back_to_their_tags(folder):
         assert {str(tag.A.Scope) for tag in tags(pdf) if tag.S == "/TH"} == {"/Row", "/Column"}
 
 
-def test_a_merged_pdf_verifies_and_a_changed_footer_does_not(cli, folder, in_parts):
-    result = cli("verify", folder / "3.pdf")
-    assert (result.code, "Verified." in result.out) == (0, True), result.out
-    with pikepdf.open(folder / "3.pdf") as pdf:
+def test_a_changed_footer_is_found(cli, in_parts):
+    cli("build", FIVE, "-o", "r.pdf")
+    with pikepdf.open("r.pdf") as pdf:
         pdf.pages[2].Resources.XObject.Margins3.write(b"")
         pdf.save("changed.pdf")
     result = cli("verify", "changed.pdf")
     assert (result.code, "Page 3 was changed" in result.out) == (1, True), result.out
+
+
+def test_a_merged_pdf_with_its_sources_verifies(cli, in_parts):
+    cli("build", FIVE, "--attach-sources", "-o", "r.pdf")
+    result = cli("verify", "r.pdf")
+    assert (parts_in("r.pdf") > 1, result.code, "Verified." in result.out) == (True, 0, True), result.out
 
 
 def test_each_custom_block_is_printed_once_and_keeps_its_wrapper(tmp_path, in_parts):
