@@ -5,6 +5,7 @@ from typing import Any
 
 from lcreport.analysis.model.triage import by_urgency
 from lcreport.base.progress import tracked
+from lcreport.charts.pdf import Drawings
 from lcreport.core.report import StoredReport
 from lcreport.pages import closing, figures, summary
 from lcreport.pages.cards import Card, model_cards
@@ -21,26 +22,27 @@ def review_page(
     report: StoredReport,
     theme: Theme,
     *,
-    printed: bool = False,
+    drawings: Drawings | None = None,
     template: str = "report.html.j2",
     **extra: Any,
 ) -> str:
+    """With `drawings` the page is for print, and its charts are added to them."""
     return render_page(
         template,
         report,
         theme,
-        printed=printed,
-        cards=all_cards(report, printed=printed),
+        drawings=drawings,
+        cards=all_cards(report, printed=drawings is not None),
         comparisons=comparison_cards(report),
         method=closing.method(report),
         provenance=closing.provenance(report),
         exclusions=closing.exclusions(report),
-        **first_page(report, printed=printed),
+        **first_page(report, drawings),
         **extra,
     )
 
 
-def first_page(report: StoredReport, *, printed: bool = False) -> dict[str, Any]:
+def first_page(report: StoredReport, drawings: Drawings | None = None) -> dict[str, Any]:
     return {
         "headline": overview.headline(report),
         "standing": overview.standing(report),
@@ -49,21 +51,21 @@ def first_page(report: StoredReport, *, printed: bool = False) -> dict[str, Any]
         "rows": summary.rows(report),
         "absences": summary.absences(report),
         "waivers": gate.waivers(report),
-        "thumbnail": lambda index: figures.thumbnail(report, index, printed),
+        "thumbnail": lambda index: figures.thumbnail(report, index, drawings),
     }
 
 
 def render_page(
-    template: str, report: StoredReport, theme: Theme, *, printed: bool = False, **context: Any
+    template: str, report: StoredReport, theme: Theme, *, drawings: Drawings | None = None, **context: Any
 ) -> str:
     """Render with what every page may use."""
     return render(
         template,
         theme,
         report=report,
-        printed=printed,
-        chart=lambda card: figures.chart(card, printed),
-        panel=lambda small: figures.panel(small, printed),
+        printed=drawings is not None,
+        chart=lambda card: figures.chart(card, drawings),
+        panel=lambda small: figures.panel(small, drawings),
         brief_rows=BRIEF_ROWS,
         long_date=long_date,
         short=lambda text, most: shortened(one_line(text), most),

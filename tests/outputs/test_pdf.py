@@ -42,7 +42,8 @@ def test_pages_have_footers_bookmarks_and_links_and_no_small_print(tmp_path):
     sizes = set()
 
     def note_size(text, matrix, text_matrix, font, size):
-        if text.strip():
+        # A chart's labels are in the chart's own units, and pypdf then repeats them without their font.
+        if text.strip() and font and "LABELS+" not in font["/BaseFont"]:
             sizes.add(abs(size * matrix[0] * text_matrix[0]))
 
     for number, page in enumerate(pdf.pages, 1):
@@ -97,6 +98,16 @@ def test_a_character_without_a_font_is_printed_as_its_code(tmp_path):
     with pytest.warns(MissingFont, match="fonts-noto"):
         pdf = pdf_of(lcreport.build([sized(name="a\U0010fffd"), sized(0.5, name="b")]), tmp_path)
     assert "a[U+10FFFD]" in pdf.pages[0].extract_text()
+
+
+def test_a_charts_labels_are_text_in_any_font(tmp_path):
+    curves = [sized(name="Ridge", metric="r2"), sized(0.7, name="Σ ✓\U0010fffd", metric="r2")]
+    with pytest.warns(MissingFont):
+        pdf = pdf_of(lcreport.build(curves), tmp_path)
+    text = " ".join(page.extract_text() for page in pdf.pages)
+    assert "Training rows" in text
+    assert "\U0010fffd" not in text
+    assert [image for page in pdf.pages for image in page.images] == []  # every mark was replaced
 
 
 def test_rendering_fetches_nothing(cli):

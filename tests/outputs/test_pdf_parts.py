@@ -21,7 +21,7 @@ BLOCKS = ("header", "summary", "cards", "comparison", "method", "provenance", "f
 
 def cut_small(patch, cores=2):
     patch.setattr(cutting, "LONGEST_WHOLE", 0)
-    patch.setattr(cutting, "LARGEST_PART", 900)
+    patch.setattr(cutting, "LARGEST_PART", 500)
     patch.setattr(setters, "cores", lambda: cores)
 
 
@@ -77,7 +77,7 @@ def tags(pdf, element=None):
 
 
 def test_the_bytes_are_the_same_on_any_number_of_cores(folder):
-    assert parts_in(folder / "3.pdf") > 5
+    assert parts_in(folder / "3.pdf") > 4
     assert (folder / "1.pdf").read_bytes() == (folder / "3.pdf").read_bytes()
 
 
@@ -141,6 +141,17 @@ def test_a_merged_pdf_with_its_sources_verifies(cli, in_parts):
     cli("build", FIVE, "--attach-sources", "-o", "r.pdf")
     result = cli("verify", "r.pdf")
     assert (parts_in("r.pdf") > 1, result.code, "Verified." in result.out) == (True, 0, True), result.out
+
+
+def test_a_part_that_ends_early_makes_the_next_start_again(tmp_path, monkeypatch):
+    (tmp_path / "own.css").write_text("#m5, #m14 { padding-bottom: 120mm }")  # these fill a page alone
+    report = lcreport.build(models(24), css=tmp_path / "own.css", date="2027-01-04")
+    report.write(tmp_path / "whole.pdf")
+    for cores in (1, 2):
+        cut_small(monkeypatch, cores)
+        report.write(tmp_path / f"{cores}.pdf")
+    assert (tmp_path / "1.pdf").read_bytes() == (tmp_path / "2.pdf").read_bytes()
+    assert texts(tmp_path / "2.pdf") == texts(tmp_path / "whole.pdf")
 
 
 def test_each_custom_block_is_printed_once_and_keeps_its_wrapper(tmp_path, in_parts):

@@ -14,10 +14,11 @@ from typing import NamedTuple
 from lcreport.outputs.pdf.jobs import Job, Seam
 from lcreport.outputs.pdf.typesetting import ADDED_ID
 
-# The work of setting HTML is measured in tags. A card has about 250, its chart included.
-LONGEST_WHOLE = 10_000  # below this, starting other processes takes longer than they save
-LARGEST_PART = 12_000  # which bounds a process's memory
-SEAM_COST = 450  # the page after a seam is laid out twice
+# The work of setting HTML is measured in tags. A card has about 150.
+LONGEST_WHOLE = 6_000  # below this, starting other processes takes longer than they save
+LARGEST_PART = 8_000  # which bounds a process's memory
+SEAM_COST = 400  # each part loads its fonts and styles, and lays out a card of the next
+CARDS_PER_ROUND = 6  # they end with a page, whether a page holds one, two or three
 
 _PIECE = re.compile(r"<(article|tr|li|thead|colgroup)(?=[\s>])([^>]*)>.*?</\1>", re.DOTALL)
 _ID = re.compile(r"""\sid\s*=\s*["']?([^"'\s]*)""")
@@ -52,6 +53,7 @@ class Stretch(NamedTuple):
 
     seam: Seam | None  # at its start; the first has none
     opening: str  # the tags that are open there, with a table's head
+    is_card: bool
     html: str
 
 
@@ -67,8 +69,7 @@ class Manuscript:
 
     def part(self, seam: Seam | None, size: int) -> Job:
         """About `size` tags from the seam on, without headers and footers."""
-        start = self._positions[seam]
-        end = bisect_left(self._tags_before, self._tags_before[start] + size)
+        start, end = self._positions[seam], self._end(seam, size)
         stretches = self._stretches[start:end]
         body = "".join(stretch.html for stretch in stretches)
         if seam:  # a blank page takes what the styles have for the first page
@@ -81,10 +82,29 @@ class Manuscript:
             is_part=True,
         )
 
+    def expected_end(self, seam: Seam | None, size: int) -> Seam | None:
+        """A part of cards is likely to end before its last. How many rows or items fill a page is not known."""
+        start, end = self._positions[seam], self._end(seam, size)
+        if end < len(self._stretches) and all(stretch.is_card for stretch in self._stretches[start:end]):
+            return self._stretches[end - 1].seam
+        return None
+
     def margins(self, pages: int) -> Job:
         """Pages with nothing but the headers and footers, which need the number of pages."""
         html = f"{self._head}<style>{_ONLY_MARGINS}</style></head>{self._body_tag}{_BLANK_PAGE * pages}"
         return Job(html, is_tagged=False)
+
+    def _end(self, seam: Seam | None, size: int) -> int:
+        start = self._positions[seam]
+        end = bisect_left(self._tags_before, self._tags_before[start] + size)
+        if end >= len(self._stretches):
+            return end
+        if self._stretches[start].is_card:  # one more shows whether the last page is full
+            return start + CARDS_PER_ROUND * max(1, (end - start) // CARDS_PER_ROUND) + 1
+        cards = [at for at, stretch in enumerate(self._stretches[start:end], start) if stretch.is_card]
+        if cards and size == self.part_size:  # stop soon after the summary, since no other part can start yet
+            return min(end, cards[0] + 3)
+        return end
 
 
 def manuscript_of(page: str) -> Manuscript | None:
@@ -105,7 +125,7 @@ def manuscript_of(page: str) -> Manuscript | None:
 
 def _stretches(body: str, open_tags: "_OpenTags") -> list[Stretch]:
     """Only what lies between the pieces is parsed, since a piece closes all that it opens."""
-    starts: list[tuple[Seam | None, str]] = [(None, "")]
+    starts: list[tuple[Seam | None, str, bool]] = [(None, "", False)]
     texts: list[list[str]] = [[]]
     previous_id, done = None, 0
     for number, match in enumerate(_PIECE.finditer(body)):
@@ -126,7 +146,7 @@ def _stretches(body: str, open_tags: "_OpenTags") -> list[Stretch]:
             if not own_id:
                 piece = piece.replace(f"<{tag}", f'<{tag} id="{piece_id}"', 1)
             if previous_id and open_tags.can_reopen():
-                starts.append((Seam(previous_id, piece_id), open_tags.opening()))
+                starts.append((Seam(previous_id, piece_id), open_tags.opening(), tag == "article"))
                 texts.append([])
             previous_id = piece_id
         texts[-1].append(piece)

@@ -13,12 +13,14 @@ import pikepdf
 
 from lcreport.base.english import listed
 from lcreport.base.errors import OutputError
+from lcreport.charts.pdf import Drawings
 from lcreport.core.report import StoredReport
+from lcreport.outputs.pdf.charts import insert_charts
 from lcreport.outputs.pdf.cutting import manuscript_of
 from lcreport.outputs.pdf.finishing import finished
 from lcreport.outputs.pdf.jobs import Attached, Job, Part
 from lcreport.outputs.pdf.merging import Merger
-from lcreport.outputs.pdf.relay import parts_of
+from lcreport.outputs.pdf.relay import Relay
 from lcreport.outputs.pdf.setters import Setter, started_setters
 from lcreport.outputs.pdf.typesetting import MissingFont, answers_to, without_collection
 from lcreport.pages.review import review_page
@@ -44,13 +46,15 @@ def pdf_of(
             if len(report.models) >= SURELY_LONG:
                 setters()  # they get ready while the HTML is written
             attached = _attachments(report, theme, sources, json)
-            page = review_page(report, theme, printed=True)
+            drawings = Drawings()
+            page = review_page(report, theme, drawings=drawings)
             pdf, lacking = _typeset(page, attached, setters)
             if lacking:  # a character that no font has would break both standards
                 _warn_of(lacking)
                 pdf.close()
                 pdf, _ = _typeset(page.translate({ord(c): spelt(c) for c in lacking}), attached, setters)
         with pdf:
+            insert_charts(pdf, drawings)
             return finished(pdf)
 
 
@@ -62,16 +66,16 @@ def _typeset(
     if manuscript is None:
         (whole,) = (answer for answer in answers_to(Job(page, attached)) if isinstance(answer, Part))
         return pikepdf.open(io.BytesIO(whole.pdf)), whole.lacking
-    parts = parts_of(manuscript, attached, setters())
+    relay = Relay(manuscript, attached, setters())
+    parts = relay.parts()
     first = next(parts)
-    merger, lacking = Merger(first), first.lacking
+    merger, lacking = Merger(first), set(first.lacking)
     for part in parts:
+        merger.add(part)
         lacking |= part.lacking
-        if part.is_tagged:
-            merger.add(part)
-        else:
-            merger.complete(margins=part)
-    return merger.pdf, lacking
+    margins = relay.margins()
+    merger.complete(margins)
+    return merger.pdf, lacking | margins.lacking
 
 
 def _warn_of(lacking: set[str]) -> None:

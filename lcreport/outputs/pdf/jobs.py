@@ -49,7 +49,6 @@ class Part(NamedTuple):
     """The second answer, once the pages are painted."""
 
     pdf: bytes
-    is_tagged: bool  # all but the headers and footers are
     bookmarks: list[Bookmark]
     elsewhere: set[str]  # the targets of links that lead out of this part
     lacking: set[str]  # the characters that no font has

@@ -18,8 +18,7 @@ from lcreport.base.errors import OutputError
 from lcreport.outputs.pdf.jobs import Job
 from lcreport.outputs.pdf.typesetting import answers_to
 
-# One part is laid out at a time, which is nearly half of the work, so further processes would only wait.
-MOST_PROCESSES = 3
+MOST_PROCESSES = 4  # each takes about 200 MB
 
 
 class Setter(Protocol):

@@ -91,7 +91,7 @@ def _painted(document: Any, job: Job, variant: str) -> Part:
         for level, label, (x, y), state in page.bookmarks
     ]
     lacking = {chr(code) for font in document.fonts.values() for code in font.missing}
-    return Part(pdf, job.is_tagged, bookmarks, elsewhere, lacking)
+    return Part(pdf, bookmarks, elsewhere, lacking)
 
 
 def _stand_in_for_targets(pages: Sequence[Any]) -> set[str]:
