@@ -4,17 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from lcreport.analysis.advice import Advice
-from lcreport.analysis.parameter import advise_parameter, level_of_parameter, read_parameter
-from lcreport.analysis.search.levels import level_of_search, outline_of_search, search_difference
-from lcreport.analysis.search.reading import advise_search, read_searches
-from lcreport.analysis.size.advice import advise_size
-from lcreport.analysis.size.reading import level_of_size, read_sizes
 from lcreport.analysis.stats.differences import Difference, fold_difference
 from lcreport.analysis.stats.levels import outline_of_points
 from lcreport.analysis.stats.spacing import spaced_by_rank
-from lcreport.analysis.training.advice import advise_run
-from lcreport.analysis.training.levels import level_of_run, outline_of_run, pooled_seed_noise, run_difference
-from lcreport.analysis.training.reading import read_runs
+from lcreport.base.lazy import LazyTable
 from lcreport.core.kinds import MeasuredCurve, Reading
 from lcreport.core.results import Level, Mark, SeedNoise
 from lcreport.core.settings import Rules
@@ -37,18 +30,44 @@ class Analyst(NamedTuple):
     seed_noise: Callable[[Level, SeedNoise | None], SeedNoise | None] = lambda level, known: None
 
 
-ANALYSTS = {
-    "size": Analyst(read_sizes, advise_size, level_of_size),
-    "iteration": Analyst(
-        read_runs, advise_run, level_of_run, outline_of_run, run_difference, pooled_seed_noise
-    ),
-    "parameter": Analyst(
+def _size() -> Analyst:
+    from lcreport.analysis.size.advice import advise_size
+    from lcreport.analysis.size.reading import level_of_size, read_sizes
+
+    return Analyst(read_sizes, advise_size, level_of_size)
+
+
+def _iteration() -> Analyst:
+    from lcreport.analysis.training.advice import advise_run
+    from lcreport.analysis.training.levels import (
+        level_of_run,
+        outline_of_run,
+        pooled_seed_noise,
+        run_difference,
+    )
+    from lcreport.analysis.training.reading import read_runs
+
+    return Analyst(read_runs, advise_run, level_of_run, outline_of_run, run_difference, pooled_seed_noise)
+
+
+def _parameter() -> Analyst:
+    from lcreport.analysis.parameter import advise_parameter, level_of_parameter, read_parameter
+
+    return Analyst(
         lambda curves, rules: [read_parameter(curve, rules) for curve in curves],
         advise_parameter,
         level_of_parameter,
-    ),
-    "search": Analyst(read_searches, advise_search, level_of_search, outline_of_search, search_difference),
-}
+    )
+
+
+def _search() -> Analyst:
+    from lcreport.analysis.search.levels import level_of_search, outline_of_search, search_difference
+    from lcreport.analysis.search.reading import advise_search, read_searches
+
+    return Analyst(read_searches, advise_search, level_of_search, outline_of_search, search_difference)
+
+
+ANALYSTS = LazyTable(size=_size, iteration=_iteration, parameter=_parameter, search=_search)
 
 
 def read_curves(curves: Sequence[MeasuredCurve], rules: Rules) -> list[Reading]:

@@ -10,15 +10,15 @@ from lcreport.core.curves import Setting
 HIDDEN = "[hidden]"
 
 _LONGEST_SETTING = 120  # characters; longer text is a prompt, a command or a dump
+# The long patterns are compiled when they are first used, which many reports never do.
 _SECRET_WORDS = (
     r"pass(?:word|wd|phrase)|pwd|secrets?|credentials?|authorization|cookie|"
     r"(?:api|access|account|private|secret|auth|wandb|license)[ _-]?key|"
     r"(?:api|access|auth|hub|hf|bearer|refresh|session|github|sas)[ _-]?token"
 )
-_SECRET_KEY = re.compile(
-    rf"{_SECRET_WORDS}|(?:^|\.)(?:token|key|auth|pass)$|"
-    r"(?:^|[._-])(?:user(?:_?(?:name|id))?|login|e?mail|host(?:_?name)?|entity|dsn|ur[il]|addr(?:ess)?|endpoint)$",
-    re.IGNORECASE,
+_SECRET_KEY = (
+    rf"(?i){_SECRET_WORDS}|(?:^|\.)(?:token|key|auth|pass)$|"
+    r"(?:^|[._-])(?:user(?:_?(?:name|id))?|login|e?mail|host(?:_?name)?|entity|dsn|ur[il]|addr(?:ess)?|endpoint)$"
 )
 _TOKEN = (
     r"\b(?:(?:sk|pk|hf|gh[opsu]|github_pat|glpat|xox[abp])[-_][\w-]{16,}|AKIA[0-9A-Z]{16}|eyJ[\w.-]{20,}|"
@@ -36,18 +36,17 @@ _ADDRESS = (
 _VALUE = r"""(?:"[^"]*"|'[^']*'|\{[^}]*\}|(?:(?:Bearer|Basic) )?[^\s,;&)]+)"""
 _CONNECTION_WORDS = r"token|host(?:name)?|server|data source|user(?:name| id)?|uid"
 # password=x, "token": "x", and as databases put it: for user "x"
-_ASSIGNED = re.compile(
-    rf"""((?:{_SECRET_WORDS}|\b(?:{_CONNECTION_WORDS}))["']?\s*[=:]\s*|--(?:{_SECRET_WORDS}|token) |"""
-    rf"""\bBearer |\b(?:user|host(?: name)?|server(?: at| on)?) (?=["'])){_VALUE}""",
-    re.IGNORECASE,
+_ASSIGNED = (
+    rf"""(?i)((?:{_SECRET_WORDS}|\b(?:{_CONNECTION_WORDS}))["']?\s*[=:]\s*|--(?:{_SECRET_WORDS}|token) |"""
+    rf"""\bBearer |\b(?:user|host(?: name)?|server(?: at| on)?) (?=["'])){_VALUE}"""
 )
-_PRIVATE = re.compile(f"{_ADDRESS}|{_TOKEN}")
+_PRIVATE = f"{_ADDRESS}|{_TOKEN}"
 _FOLDERS = re.compile(r"(?<![\w/.:])(?:[A-Za-z]:|~\w*)?(?:[/\\]+[^\s/\\'\"]+)+[/\\]+(?=[^\s/\\])")
 _HOME = re.compile(
     r"(?<![\w/.:])(?:[A-Za-z]:)?[/\\]+(?:home|users|scratch)[/\\]+[^\s/\\'\"]+[/\\]*(?![^\s'\"])", re.I
 )
 # A model's id on a hub, such as google/vit-base, has one slash and is no path.
-_PATH = re.compile(r"(?:^|[\s=\[(,'\"])(?:[/~$]\S|\.\.?/|[A-Za-z]:/)|\\|/.*/|/$|/.*\.[a-zA-Z]{1,8}$")
+_PATH = r"(?:^|[\s=\[(,'\"])(?:[/~$]\S|\.\.?/|[A-Za-z]:/)|\\|/.*/|/$|/.*\.[a-zA-Z]{1,8}$"
 _EVENT_FILE_HOST = re.compile(
     r"(tfevents\.\d+\.)[^\s/:,'\"]+?(?=(?:\.\d+\.\d+)?(?:\.v2)?\.?(?:[\s/:,'\"]|$))"
 )
@@ -64,7 +63,7 @@ def without_host(name: str) -> str:
 
 def public_text(text: str) -> str:
     """Text from a file or an exception, without addresses and secrets, and with each path cut to its last part."""
-    text = _ASSIGNED.sub(rf"\1{HIDDEN}", _PRIVATE.sub(HIDDEN, without_host(text)))
+    text = re.sub(_ASSIGNED, rf"\1{HIDDEN}", re.sub(_PRIVATE, HIDDEN, without_host(text)))
     return without_folders(text)
 
 
@@ -91,9 +90,9 @@ def public_settings(settings: Mapping[str, object]) -> dict[str, Setting]:
 @lru_cache(maxsize=4096)
 def looks_private(value: str) -> bool:
     """Whether a setting's value looks like a path, an address or a secret."""
-    return len(value) > _LONGEST_SETTING or bool(_PATH.search(value)) or public_text(value) != value
+    return len(value) > _LONGEST_SETTING or bool(re.search(_PATH, value)) or public_text(value) != value
 
 
 @lru_cache(maxsize=4096)
 def _is_secret_key(key: str) -> bool:
-    return len(key) > _LONGEST_SETTING or public_text(key) != key or bool(_SECRET_KEY.search(key))
+    return len(key) > _LONGEST_SETTING or public_text(key) != key or bool(re.search(_SECRET_KEY, key))

@@ -3,19 +3,13 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
+from lcreport.base.lazy import LazyTable
 from lcreport.core.kinds import Reading
 from lcreport.core.model import Model
-from lcreport.pages.bodies.folds import parameter_body, size_body
 from lcreport.pages.bodies.parts import Body, CardCurves
-from lcreport.pages.bodies.search import search_body, trial_numbers
-from lcreport.pages.bodies.training import run_body
 from lcreport.pages.downloads import Download, fold_numbers, run_numbers
 from lcreport.wording.next_step import Step, model_step
 from lcreport.wording.numbers import Digits
-from lcreport.wording.parameter import parameter_step
-from lcreport.wording.run_steps import run_step
-from lcreport.wording.search import search_step
-from lcreport.wording.size_steps import size_step
 
 
 def _by_metric(curve: Reading) -> Hashable:
@@ -35,12 +29,35 @@ class Presenter(NamedTuple):
     card_key: Callable[[Reading], Hashable] = _by_metric  # curves of one kind that agree in this share a card
 
 
-PRESENTERS = {
-    "size": Presenter(size_body, size_step),
-    "iteration": Presenter(run_body, run_step, run_numbers, _by_run),
-    "parameter": Presenter(parameter_body, parameter_step),
-    "search": Presenter(search_body, search_step, trial_numbers, _by_run),
-}
+def _size() -> Presenter:
+    from lcreport.pages.bodies.folds import size_body
+    from lcreport.wording.size_steps import size_step
+
+    return Presenter(size_body, size_step)
+
+
+def _iteration() -> Presenter:
+    from lcreport.pages.bodies.training import run_body
+    from lcreport.wording.run_steps import run_step
+
+    return Presenter(run_body, run_step, run_numbers, _by_run)
+
+
+def _parameter() -> Presenter:
+    from lcreport.pages.bodies.folds import parameter_body
+    from lcreport.wording.parameter import parameter_step
+
+    return Presenter(parameter_body, parameter_step)
+
+
+def _search() -> Presenter:
+    from lcreport.pages.bodies.search import search_body, trial_numbers
+    from lcreport.wording.search import search_step
+
+    return Presenter(search_body, search_step, trial_numbers, _by_run)
+
+
+PRESENTERS = LazyTable(size=_size, iteration=_iteration, parameter=_parameter, search=_search)
 
 
 def explain_step(model: Model, digits: Digits) -> Step:

@@ -25,11 +25,7 @@ from lcreport.readers.headings.meaning import key_of
 from lcreport.readers.request import Request
 from lcreport.readers.roles.columns import Columns
 from lcreport.readers.roles.layout import Layout
-from lcreport.readers.runs.cleaning import runs_of
-from lcreport.readers.runs.configuration import Configurations, hyperparameters
-from lcreport.readers.runs.joining import joined, side_by_side
 from lcreport.readers.runs.logs import Log, logs_of
-from lcreport.readers.runs.plans import split_off_seed
 from lcreport.readers.scores.sweeps import sweeps_of
 from lcreport.readers.scores.tuners import tuner_search
 from lcreport.readers.tables.table import Table
@@ -253,14 +249,20 @@ class _Reading:
         )
 
     def finish(self) -> Findings:
-        self._add_runs()
-        self._report_damaged()
+        if self.logs:
+            self._add_runs()
+        if self.damaged:
+            self._report_damaged()
         self.found.columns = {
             name: key_of(name) in self.seen for name in self.request.settings.column.values()
         }
         return self.found
 
     def _add_runs(self) -> None:
+        from lcreport.readers.runs.cleaning import runs_of
+        from lcreport.readers.runs.configuration import Configurations
+        from lcreport.readers.runs.joining import joined, side_by_side
+
         logs = [(run, origin) for log, origin in joined(self.logs) for run in side_by_side(log)]
         configurations = Configurations([origin for _, origin in logs])
         requests = {searching: self.request.about("", searching=searching) for searching in (False, True)}
@@ -287,8 +289,9 @@ class _Reading:
 
     def _report_damaged(self) -> None:
         """An empty or broken file should hold a curve if its name says so, or if files like it hold curves."""
-        if not self.damaged:
-            return
+        from lcreport.readers.runs.configuration import Configurations, hyperparameters
+        from lcreport.readers.runs.plans import split_off_seed
+
         origins = [origin for _, origin in (*self.found.runs, *self.found.scores) if origin.place]
         file_names = {source.rpartition("/")[2] for origin in origins for source in origin.sources}
         files = (self.found.files.get(source) for origin in origins for source in origin.sources)
