@@ -15,7 +15,7 @@ from lcreport.core.curves import BaseCurve, FoldCurve, Note, ParameterCurve
 from lcreport.core.metrics import Metric, identify, may_be
 from lcreport.core.settings import ModelSettings
 from lcreport.core.training import IterationCurve
-from lcreport.core.values import Floats, Series
+from lcreport.core.values import Floats, Series, median
 
 C = TypeVar("C", bound=BaseCurve)
 
@@ -116,13 +116,13 @@ def _suggests_higher(curve: BaseCurve, beyond: float) -> bool | None:
     if isinstance(curve, FoldCurve) and not curve.train_metric:
         # A model does better on the rows that it was fitted to.
         gaps = [point.train.mean - point.val.mean for point in curve.points if point.train]
-        gap = float(np.median(gaps)) if gaps else 0.0
+        gap = median(gaps) if gaps else 0.0
         if gap and abs(gap) > max(beyond, RELATIVE_TOLERANCE * abs(float(values[-1]))):
             return gap > 0
     if len(values) < 2 or (beyond and isinstance(curve, ParameterCurve)):  # which may rightly go either way
         return None
     # Learning improves a metric, and most of all at the start.
-    gain = float(np.median(values[1:]) - values[0])
+    gain = median(values[1:]) - float(values[0])
     return gain > 0 if abs(gain) > beyond else None
 
 
@@ -231,7 +231,7 @@ def _tolerance(curve: BaseCurve, unit: float | None, values: Floats, higher: boo
         return UNIT_TOLERANCE * (unit or 1)
     level = values[-1] if curve.kind == "size" else values.max() if higher else values.min()
     # A loss that has fallen a thousandfold wobbles by much of what is left, and none of that matters.
-    start = float(np.median(np.abs(values[:3]))) or float(np.abs(values).mean())
+    start = median(np.abs(values[:3])) or float(np.abs(values).mean())
     tolerance = max(RELATIVE_TOLERANCE * float(abs(level)), LEAST_TOLERANCE * min(start, 1.0))
     return tolerance if tolerance > TINY else UNIT_TOLERANCE
 

@@ -38,18 +38,24 @@ def for_web(scene: Scene, attributes: dict[str, str], description: tuple[str, st
 
     Most elements recur from card to card, so each is written once, and the pieces are joined.
     """
-    root = _Element("svg", {"viewBox": _view_box(scene), **attributes}, "")
-    if description:
-        root.add(_Element("desc", {"id": description[0]}, description[1]))
-    start = etree.tostring(root.get_xml(), encoding="unicode", short_empty_elements=False).removesuffix(
-        "</svg>"
-    )
+    start = _web_start(_view_box(scene), tuple(attributes.items()), description)
     paths = [_web_path(role) % outline for role, outline in _outlines(scene)]
     texts = [
-        _web_text(label.text, round(label.x), round(label.y), label.role, label.anchor)
+        _web_text(label.text, label.role, label.anchor) % (round(label.x), round(label.y))
         for label in scene.labels
     ]
     return "".join([start, *paths, *texts, "</svg>"])
+
+
+@lru_cache(maxsize=16)
+def _web_start(
+    view_box: str, attributes: tuple[tuple[str, str], ...], description: tuple[str, str] | None
+) -> str:
+    root = _Element("svg", {"viewBox": view_box, **dict(attributes)}, "")
+    if description:
+        root.add(_Element("desc", {"id": description[0]}, description[1]))
+    markup = etree.tostring(root.get_xml(), encoding="unicode", short_empty_elements=False)
+    return str(markup).removesuffix("</svg>")
 
 
 @cache
@@ -59,11 +65,12 @@ def _web_path(role: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _web_text(text: str, x: int, y: int, role: str, anchor: str) -> str:
-    attributes = {"x": str(x), "y": str(y)}
+def _web_text(text: str, role: str, anchor: str) -> str:
+    """A text with places for its x and y."""
+    attributes = {"x": "%d", "y": "%d"}
     if classes := [name for name in (role, anchor) if name not in ("tick", "start")]:
         attributes["class"] = " ".join(classes)
-    return _markup(_Element("text", attributes, text))
+    return _markup(_Element("text", attributes, text.replace("%", "%%")))
 
 
 def for_print(scene: Scene) -> str:

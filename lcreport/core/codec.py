@@ -22,9 +22,13 @@ def encode(value: object) -> bytes:
     return msgspec.json.encode(value, enc_hook=_to_plain)
 
 
+def canonical(value: object) -> msgspec.Raw:
+    """Compact JSON with sorted keys, which reformatting a file does not change. It can stand in for the value."""
+    return msgspec.Raw(msgspec.json.encode(value, enc_hook=_to_plain, order="sorted"))
+
+
 def digest(value: object) -> str:
-    """The SHA-256 of the compact JSON with sorted keys, which reformatting a file does not change."""
-    return hashlib.sha256(msgspec.json.encode(value, enc_hook=_to_plain, order="sorted")).hexdigest()
+    return hashlib.sha256(canonical(value)).hexdigest()
 
 
 def convert(data: object, kind: type[T]) -> T:

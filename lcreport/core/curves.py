@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -58,6 +59,11 @@ class Subject(NamedTuple):
     def is_about(self, other: "Subject") -> bool:
         """The same metric in the same segment, whatever the kinds of curve."""
         return (self.metric, self.segment) == (other.metric, other.segment)
+
+
+@lru_cache(maxsize=16384)
+def _subject(basis: str, metric: str, segment: str | None) -> Subject:
+    return Subject(basis, metric_key(metric), plain_name(segment or ""), "")
 
 
 class XAxis(NamedTuple):
@@ -119,7 +125,7 @@ class BaseCurve(Struct, frozen=True, kw_only=True, tag_field="kind"):
 
     @property
     def subject(self) -> Subject:
-        return Subject(self.basis, metric_key(self.metric), plain_name(self.segment or ""), "")
+        return _subject(self.basis, self.metric, self.segment)
 
     @property
     def scale(self) -> tuple[Subject, int, bool]:
@@ -286,6 +292,7 @@ def fields_of(value: Struct, base: type[Struct]) -> dict[str, Any]:
     return {name: getattr(value, name) for name in base.__struct_fields__}
 
 
+@lru_cache(maxsize=16384)
 def plain_name(name: str) -> str:
     """The form in which names of models, segments and series are compared.
 

@@ -14,6 +14,15 @@ Floats: TypeAlias = NDArray[np.float64]
 X = TypeVar("X", covariant=True)
 
 
+def median(values: Sequence[float] | Floats) -> float:
+    """As `np.median`, which takes ten times as long on a few values, and imports all of `numpy.ma`."""
+    ordered = np.sort(values)
+    if not len(ordered) or math.isnan(ordered[-1]):
+        return math.nan
+    middle = len(ordered) // 2
+    return float(ordered[middle] if len(ordered) % 2 else (ordered[middle - 1] + ordered[middle]) / 2)
+
+
 class Stat(Struct, frozen=True):
     """One side of a point. `sd` is null for a single run, `scores` where only a summary was saved."""
 

@@ -13,9 +13,15 @@ ID_DIGITS = 16
 
 def sealed(report: StoredReport) -> StoredReport:
     """The report in today's format, with each curve's hash and the id that its content gives."""
-    models = (replace(model, curves_sha256=tuple(map(codec.digest, model.curves))) for model in report.models)
+    models, encoded_models = [], []
+    for model in report.models:
+        curves = tuple(
+            map(codec.canonical, model.curves)
+        )  # encoded once, for their own hashes and for the id
+        models.append(replace(model, curves_sha256=tuple(map(codec.digest, curves))))
+        encoded_models.append(replace(models[-1], curves=curves))
     report = replace(report, format=FORMAT, id="", models=tuple(models))
-    return replace(report, id=codec.digest(report)[:ID_DIGITS])
+    return replace(report, id=codec.digest(replace(report, models=encoded_models))[:ID_DIGITS])
 
 
 def id_of(stored: dict[str, Any]) -> str:

@@ -26,7 +26,7 @@ class Digits:
             return scientific(value, min(max(figures, 1), max(self.decimals + 2, 4)), pad=True)
         if not -1e9 < value < 1e9:
             return brief(value)
-        return f"{value:{self._spec}}".replace("-", MINUS)
+        return format(value, self._spec).replace("-", MINUS)
 
     def shows(self, value: float) -> bool:
         """Whether the value is more than a row of zeros at this precision."""
@@ -79,6 +79,7 @@ def readout_digits(ticks: Digits, step: float) -> Digits:
     return Digits(max(min(ticks.decimals + 2, 4), ticks.decimals + 1), ticks.exponent)
 
 
+@lru_cache(maxsize=4096)
 def summary_digits(tolerance: float, level: float) -> Digits:
     """One digit finer than the smallest difference that matters."""
     return tick_digits(tolerance / 10, max(abs(level), tolerance))
@@ -93,6 +94,7 @@ def magnitude(value: float) -> int:
     return math.floor(math.log10(value) + 1e-9) if value > 0 else 0
 
 
+@lru_cache(maxsize=4096)
 def brief(value: float, figures: int = 3, *, pad: bool = False) -> str:
     """A number on its own, to so many significant figures. Whole digits are kept."""
     size = abs(value)
@@ -123,6 +125,7 @@ def about(value: float) -> str:
     return whole(float(f"{value:.1e}"))
 
 
+@lru_cache(maxsize=4096)
 def compact(value: float) -> str:
     """A size or a step on an axis, where room is short."""
     for unit, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):

@@ -25,10 +25,10 @@ def needs_decision(model: Model, report: StoredReport) -> bool:
         return False
     if model.problems:
         return True
-    found = model_findings(model, report.date, report.baseline.gone if report.baseline else ())
-    if any(finding.condition in DEFAULT_GATE and not finding.is_waived for finding in found):
+    if needs_action(model) and not any(report.date <= waiver.until for waiver in model.waivers):
         return True
-    return needs_action(model) and not any(report.date <= waiver.until for waiver in model.waivers)
+    found = model_findings(model, report.date, report.baseline.gone if report.baseline else ())
+    return any(finding.condition in DEFAULT_GATE and not finding.is_waived for finding in found)
 
 
 def by_urgency(report: StoredReport) -> list[int]:

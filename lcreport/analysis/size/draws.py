@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -36,17 +36,29 @@ def redraw(
     smallest = min(start.x, last.x * NEIGHBOURS_FROM)
     near = [(point, stat) for point in points if point.x >= smallest and (stat := getattr(point, side))]
     near = [(point, stat) for point, stat in near if stat.sd is not None]
-    x, means, errors = np.array([(math.log2(p.x / last.x), stat.mean, p.se(stat)) for p, stat in near]).T
-    ends = [[point for point, _ in near].index(start), -1]
+    sizes = tuple(point.x for point, _ in near)
+    to_centre, to_variance = _borrowing(sizes, sizes.index(start.x), last.x)
+    centre = to_centre @ [stat.mean for _, stat in near]
+    error = np.sqrt(to_variance @ np.square([point.se(stat) or 0.0 for point, stat in near]))[:, None]
+    return centre[:, None] + sign * error * _normals()[0], error * _error_factors(last.folds)
 
-    # A few folds are noisy, so each end borrows from the sizes near it. Its mean moves halfway to the
-    # line through them, and its variance is their average, weighted by closeness.
-    dx = x - x.sum() / len(x)
-    line = means.sum() / len(x) + dx * (dx @ means) / (dx @ dx)
-    centre = (means + line)[ends, None] / 2
+
+@lru_cache(maxsize=256)
+def _borrowing(sizes: tuple[float, ...], start: int, largest: float) -> tuple[Floats, Floats]:
+    """The weights, [end, size], that give each end's mean and its variance.
+
+    A few folds are noisy, so each end borrows from the sizes near it. Its mean moves halfway to the
+    line through them, and its variance is their average, weighted by closeness.
+    """
+    x, ends = np.log2(np.array(sizes) / largest), [start, -1]
+    dx = x - x.mean()
+    line = 1 / len(x) + np.outer(dx[ends], dx) / (dx @ dx)
     closeness = np.exp(-np.abs(x - x[ends, None]))
-    error = np.sqrt(closeness @ errors**2 / closeness.sum(axis=1))[:, None]
+    return (np.eye(len(x))[ends] + line) / 2, closeness / closeness.sum(axis=1, keepdims=True)
 
-    luck, spread = _normals()
-    # The logarithm of a sample SD scatters by about 1 / √(2(K − 1)).
-    return centre + sign * error * luck, error * np.exp(spread / math.sqrt(2 * max(last.folds - 1, 1)))
+
+@lru_cache(maxsize=32)
+def _error_factors(folds: int) -> Floats:
+    """The logarithm of a sample SD scatters by about 1 / √(2(K − 1))."""
+    factors: Floats = np.exp(_normals()[1] / math.sqrt(2 * max(folds - 1, 1)))
+    return factors

@@ -28,6 +28,7 @@ class Folds:
         self.layout = layout
         self.x = x
         self.columns = sorted(self.per_row("fold"), key=self._outermost_first)
+        self._kinds = tuple(layout.headings[name].name for name in self.columns)
         self._labels = list(zip(*map(layout.labels, self.columns), strict=True))
         self._lists: dict[str, list[list[float]]] = {}
         self._extras = [
@@ -87,13 +88,12 @@ class Folds:
             paired = held_out.keys() == trained.keys()
             if not paired and labelled and held_out.keys() & trained.keys():  # a blank is a failed fold
                 paired, held_out = True, dict.fromkeys(trained, math.nan) | held_out
-            order = sorted(held_out, key=_fold_order)
+            order = _in_order(tuple(held_out))
             training = [
-                trained.get(fold, math.nan)
-                for fold in (order if paired else sorted(trained, key=_fold_order))
+                trained.get(fold, math.nan) for fold in (order if paired else _in_order(tuple(trained)))
             ]
             scores = Scores(x, training, [held_out[fold] for fold in order], paired=paired)
-            scores.repeats = self._repeats(order)
+            scores.repeats = _repeats(order, self._kinds)
             if x in times:
                 scores.fit_times = list(times[x].values())
             if x in val_sd:
@@ -106,19 +106,6 @@ class Folds:
                 are_copies = set(repeated[x]) <= set(scores.val)
                 saved.append(scores if are_copies else replace(scores, val=repeated[x]))
         return saved
-
-    def _repeats(self, folds: list[Fold]) -> int:
-        """How often one point's folds go over the same rows: 5 folds under each of 3 seeds do so 3 times."""
-        kinds = [self.layout.headings[name].name for name in self.columns]
-        if not kinds or not folds:
-            return 1
-        if kinds[0] == "repeat":  # its folds may be numbered on from one repeat to the next
-            repeats = len({label[0] for label, _, _ in folds})
-        elif kinds[-1] == "fold":
-            repeats = round(len(folds) / len({(label[-1], *rest) for label, *rest in folds}))
-        else:  # seeds, with their folds in columns or in a list
-            repeats = len({label for label, _, _ in folds})
-        return repeats if repeats < len(folds) else 1
 
     def _gather(self, measures: list[ScoreColumn], repeated: Repeated) -> Points:
         found: Points = defaultdict(dict)
@@ -141,6 +128,26 @@ class Folds:
                 else:
                     folds.update({(label, wide, place): value for place, value in enumerate(cell)})
         return found
+
+
+@lru_cache(maxsize=256)
+def _in_order(folds: tuple[Fold, ...]) -> tuple[Fold, ...]:
+    """Nearly all points have the same folds, so they are sorted once."""
+    return tuple(sorted(folds, key=_fold_order))
+
+
+@lru_cache(maxsize=256)
+def _repeats(folds: tuple[Fold, ...], kinds: tuple[str, ...]) -> int:
+    """How often one point's folds go over the same rows: 5 folds under each of 3 seeds do so 3 times."""
+    if not kinds or not folds:
+        return 1
+    if kinds[0] == "repeat":  # its folds may be numbered on from one repeat to the next
+        repeats = len({label[0] for label, _, _ in folds})
+    elif kinds[-1] == "fold":
+        repeats = round(len(folds) / len({(label[-1], *rest) for label, *rest in folds}))
+    else:  # seeds, with their folds in columns or in a list
+        repeats = len({label for label, _, _ in folds})
+    return repeats if repeats < len(folds) else 1
 
 
 def _fold_order(fold: Fold) -> tuple[object, ...]:
