@@ -74,8 +74,11 @@ def white_box(pdf):
 
 
 def moved_line(pdf):
-    chart = next(iter(pdf.pages[0].Resources.XObject.values()))
-    chart.write(chart.read_bytes().replace(b" l ", b" l 50 50 l ", 1))
+    for chart in pdf.pages[0].Resources.XObject.values():
+        chart.write(chart.read_bytes().replace(b" l ", b" l 50 50 l ", 1))
+    # Format 1 draws its charts on the page itself.
+    before, mark, after = drawing_of(pdf.pages[0]).partition(b"/Figure")
+    pdf.pages[0].Contents = pdf.make_stream(before + mark + after.replace(b" l\n", b" l 50 50 l\n", 1))
 
 
 def replaced_page(pdf):

@@ -18,7 +18,7 @@ from lcreport.base.errors import OutputError
 from lcreport.outputs.pdf.jobs import Job
 from lcreport.outputs.pdf.typesetting import answers_to
 
-MOST_PROCESSES = 4  # each takes about 200 MB
+MOST_PROCESSES = 3  # each takes up to 300 MB
 
 
 class Setter(Protocol):

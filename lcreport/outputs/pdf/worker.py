@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from lcreport.base.errors import OutputError
-from lcreport.outputs.pdf.jobs import Extent
 from lcreport.outputs.pdf.typesetting import NoPango, answers_to, load_weasyprint
+
+# Freeing a part's pages takes an eighth of its time, so it is put off until they take about 200 MB.
+MOST_TAGS_HELD = 22_000
 
 
 def serve(jobs: BinaryIO, answers: BinaryIO) -> None:
@@ -22,19 +24,19 @@ def serve(jobs: BinaryIO, answers: BinaryIO) -> None:
     with suppress(NoPango):  # the first job will tell of it
         load_weasyprint()
     gc.freeze()
+    held = 0
     while True:
-        part = None
+        job = pickle.load(jobs)
+        size = job.html.count("<")
+        if held + size > MOST_TAGS_HELD:
+            gc.collect()
+            held = 0
+        held += size
         try:
-            for answer in answers_to(pickle.load(jobs)):
-                if isinstance(answer, Extent):
-                    send(answer)
-                else:
-                    part = answer
+            for answer in answers_to(job):
+                send(answer)
         except OutputError as error:
             send(error)
-        gc.collect()  # before sending, which waits until the part is wanted
-        if part:
-            send(part)
 
 
 def main() -> None:
