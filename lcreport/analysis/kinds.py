@@ -7,6 +7,7 @@ from lcreport.analysis.advice import Advice
 from lcreport.analysis.stats.differences import Difference, fold_difference
 from lcreport.analysis.stats.levels import outline_of_points
 from lcreport.analysis.stats.spacing import spaced_by_rank
+from lcreport.analysis.training.levels import final_level_of_run
 from lcreport.base.lazy import LazyTable
 from lcreport.core.kinds import MeasuredCurve, Reading
 from lcreport.core.results import Level, Mark, SeedNoise
@@ -28,6 +29,7 @@ class Analyst(NamedTuple):
     outline: Callable[[Any], Sequence[Mark]] = outline_of_points
     difference: Callable[[Any, Level, Level, float, SeedNoise | None], Difference | None] = _over_folds
     seed_noise: Callable[[Level, SeedNoise | None], SeedNoise | None] = lambda level, known: None
+    final_level: Callable[[Any, Level], Level | None] = lambda reading, level: level  # by which it is ranked
 
 
 def _size() -> Analyst:
@@ -47,7 +49,15 @@ def _iteration() -> Analyst:
     )
     from lcreport.analysis.training.reading import read_runs
 
-    return Analyst(read_runs, advise_run, level_of_run, outline_of_run, run_difference, pooled_seed_noise)
+    return Analyst(
+        read_runs,
+        advise_run,
+        level_of_run,
+        outline_of_run,
+        run_difference,
+        pooled_seed_noise,
+        final_level_of_run,
+    )
 
 
 def _parameter() -> Analyst:

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from lcreport.base.errors import Question
 from lcreport.base.limits import TINY
-from lcreport.core.curves import BaseCurve, FoldCurve, Note, ParameterCurve
+from lcreport.core.curves import BaseCurve, Note
 from lcreport.core.metrics import Metric, identify, may_be
 from lcreport.core.settings import ModelSettings
 from lcreport.core.training import IterationCurve
-from lcreport.core.values import Floats, Series, median
+from lcreport.core.values import Floats, median
 
 C = TypeVar("C", bound=BaseCurve)
 
@@ -41,13 +41,7 @@ def metric_of(curve: BaseCurve, asked: str | None) -> Metric:
 
 def orient(curve: C, settings: ModelSettings) -> C:
     """Apply the settings that are meant for this curve. Doing so twice changes nothing."""
-    if (
-        isinstance(curve, IterationCurve)
-        and _has_values(curve.train)
-        and curve.val
-        and not _has_values(curve.val)
-    ):
-        curve = replace(curve, val=None, metric=curve.train_metric or curve.metric, train_metric=None)
+    curve = curve.without_empty_validation()
     metric = metric_of(curve, settings.metric)
     notes: list[Note] = []
     values = curve.values()
@@ -106,20 +100,14 @@ def orient(curve: C, settings: ModelSettings) -> C:
     ).summarised()
 
 
-def _has_values(series: Series | None) -> bool:
-    return series is not None and bool(np.isfinite(series.y).any())
-
-
 def _suggests_higher(curve: BaseCurve, beyond: float) -> bool | None:
     """Whether the values look as if higher were better. None where nothing differs by more than `beyond`."""
     values = curve.values()
-    if isinstance(curve, FoldCurve) and not curve.train_metric:
-        # A model does better on the rows that it was fitted to.
-        gaps = [point.train.mean - point.val.mean for point in curve.points if point.train]
-        gap = median(gaps) if gaps else 0.0
-        if gap and abs(gap) > max(beyond, RELATIVE_TOLERANCE * abs(float(values[-1]))):
-            return gap > 0
-    if len(values) < 2 or (beyond and isinstance(curve, ParameterCurve)):  # which may rightly go either way
+    # A model does better on the rows that it was fitted to.
+    gap = median(curve.gaps() or [0.0])
+    if gap and abs(gap) > max(beyond, RELATIVE_TOLERANCE * abs(float(values[-1]))):
+        return gap > 0
+    if len(values) < 2 or (beyond and not curve.shows_learning):
         return None
     # Learning improves a metric, and most of all at the start.
     gain = median(values[1:]) - float(values[0])
@@ -151,9 +139,7 @@ def _check_direction(curve: BaseCurve, metric: Metric) -> None:
     values, higher = curve.values(), metric.higher_is_better
     if higher is None or not len(values):
         return
-    beyond = _tolerance(curve, _unit(metric, values), values, higher)
-    if isinstance(curve, FoldCurve):
-        beyond = max(beyond, 2 * (curve.points[0].se(curve.points[0].val) or 0.0))
+    beyond = max(_tolerance(curve, _unit(metric, values), values, higher), 2 * curve.first_error())
     if _suggests_higher(curve, beyond) is (not higher):
         word, other = ("higher", "lower") if higher else ("lower", "higher")
         raise WrongMetric(
@@ -229,7 +215,7 @@ def _training_factor(curve: BaseCurve, unit: float | None) -> float:
 def _tolerance(curve: BaseCurve, unit: float | None, values: Floats, higher: bool) -> float:
     if unit is not None or not len(values):
         return UNIT_TOLERANCE * (unit or 1)
-    level = values[-1] if curve.kind == "size" else values.max() if higher else values.min()
+    level = curve.score_among(values, higher)
     # A loss that has fallen a thousandfold wobbles by much of what is left, and none of that matters.
     start = median(np.abs(values[:3])) or float(np.abs(values).mean())
     tolerance = max(RELATIVE_TOLERANCE * float(abs(level)), LEAST_TOLERANCE * min(start, 1.0))

@@ -143,6 +143,21 @@ class BaseCurve(Struct, frozen=True, kw_only=True, tag_field="kind"):
         return None
 
     @property
+    def is_objective(self) -> bool:
+        """It is what a run minimised, which means something else in every task."""
+        return False
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Its level is not final yet."""
+        return False
+
+    @property
+    def shows_learning(self) -> bool:
+        """A sound model gets better along its x axis, which a setting's values need not make it."""
+        return True
+
+    @property
     def is_empty(self) -> bool:
         """Fewer than two points: a score, not a curve."""
         raise NotImplementedError
@@ -154,6 +169,21 @@ class BaseCurve(Struct, frozen=True, kw_only=True, tag_field="kind"):
     def training_values(self) -> Floats:
         """The finite training values that stand beside those."""
         raise NotImplementedError
+
+    def score_among(self, values: Floats, higher_is_better: bool) -> float:
+        """Which of its values stands for the curve."""
+        return float(values.max() if higher_is_better else values.min())
+
+    def gaps(self) -> list[float]:
+        """Training minus validation, wherever one fit was scored on both."""
+        return []
+
+    def first_error(self) -> float:
+        """The standard error of its first value, or 0 where that is not known."""
+        return 0.0
+
+    def without_empty_validation(self) -> Self:
+        return self
 
     def scaled(self, *, train: float, val: float) -> Self:
         """The curve with each side multiplied by its factor."""
@@ -168,7 +198,11 @@ class BaseCurve(Struct, frozen=True, kw_only=True, tag_field="kind"):
         return self
 
     def summarised(self) -> Self:
-        """The curve with all that follows from its raw values and its direction worked out afresh."""
+        """The curve with what follows from its means and its direction worked out afresh."""
+        return self
+
+    def recounted(self) -> Self:
+        """The curve with its means, too, worked out afresh from its raw scores."""
         return self
 
     def measurements(self) -> Iterator[Measurement]:
@@ -199,6 +233,18 @@ class FoldCurve(BaseCurve, frozen=True, kw_only=True):
 
     def training_values(self) -> Floats:
         return np.array([point.train.mean for point in self.points if point.train])
+
+    def gaps(self) -> list[float]:
+        if self.train_metric is not None:
+            return []
+        return [point.train.mean - point.val.mean for point in self.points if point.train]
+
+    def first_error(self) -> float:
+        first = self.points[0]
+        return first.se(first.val) or 0.0
+
+    def recounted(self) -> Self:
+        return replace(self, points=tuple(point.recounted() for point in self.points)).summarised()
 
     def scaled(self, *, train: float, val: float) -> Self:
         return replace(self, points=tuple(point.scaled(train, val) for point in self.points))
@@ -249,6 +295,9 @@ class SizeCurve(FoldCurve, frozen=True, kw_only=True, tag="size"):
     def x_axis(self) -> XAxis:
         return XAxis("share" if self.sizes_are_shares else self.x_name)
 
+    def score_among(self, values: Floats, higher_is_better: bool) -> float:
+        return float(values[-1])
+
     def flaws(self) -> Iterator[str]:
         if not rises([0.0, *(point.x for point in self.points)]):
             yield "its sizes are not positive and rising"
@@ -264,6 +313,10 @@ class ParameterCurve(FoldCurve, frozen=True, kw_only=True, tag="parameter"):
     @property
     def subject(self) -> Subject:
         return super().subject._replace(parameter=self.parameter)
+
+    @property
+    def shows_learning(self) -> bool:
+        return False
 
     def flaws(self) -> Iterator[str]:
         numbers = [point.x for point in self.points if not isinstance(point.x, str)]

@@ -88,6 +88,16 @@ class IterationCurve(BaseCurve, frozen=True, kw_only=True, tag="iteration"):
         next_due = max(float(read.x[-1]) + interval, end)
         return self.budget > end + int(read.x[0] == 0) and self.budget >= next_due - interval / 100
 
+    @property
+    def is_objective(self) -> bool:
+        return self.is_loss
+
+    def without_empty_validation(self) -> Self:
+        """Beside sound training, validation that is all NaN was never run."""
+        if self.train and self.val and len(self.train.finite().x) and not len(self.val.finite().x):
+            return replace(self, val=None, metric=self.train_metric or self.metric, train_metric=None)
+        return self
+
     def values(self) -> Floats:
         series = self.val or self.train
         return series.finite().y if series else np.empty(0)

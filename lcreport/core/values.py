@@ -88,6 +88,21 @@ class Point(Struct, Generic[X], frozen=True, kw_only=True):
             row_error=self.row_error and abs(val) * self.row_error,
         )
 
+    def recounted(self) -> Self:
+        """Summarised afresh from its scores, and without its gap."""
+
+        def from_scores(stat: Stat) -> Stat:
+            return Stat.of(stat.scores) if stat.scores else stat
+
+        folds = len(self.val.scores) if self.paired and self.val.scores else self.folds
+        return replace(
+            self,
+            train=self.train and from_scores(self.train),
+            val=from_scores(self.val),
+            folds=folds,
+            gap=None,
+        )
+
     def with_gap(self, sign: int) -> Self:
         """The gap is how much worse validation is than training."""
         train, val = self.train, self.val

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lcreport.analysis.model.comparison import leaves_out_other_tasks
+from lcreport.analysis.model.comparison import leaves_out_other_tasks, ranked_level
 from lcreport.analysis.stats.differences import Difference
 from lcreport.base.english import counted, listed
 from lcreport.core.kinds import Reading
@@ -23,8 +23,8 @@ _OTHER_TASKS = (
 
 def ranked_score(curve: Reading) -> str:
     digits = digits_of(curve)
-    if isinstance(curve, IterationReading) and curve.is_unfinished and curve.forecast:
-        return f"{digits(curve.forecast.at[-1].value)}, forecast"
+    if curve.is_unfinished and (expected := ranked_level(curve, 1.0)):
+        return f"{digits(expected.value)}, forecast"
     return with_noise(curve.level, digits) if curve.level else "–"
 
 
@@ -65,7 +65,7 @@ def ranking(
         if isinstance(curve := curves[crossover.overtaker], SizeReading)
     ]
     more = len(crossings) - MOST_CROSSOVERS
-    sizes = {curve.points[-1].x for curve in curves.values() if isinstance(curve, SizeReading)}
+    sizes = {level.size for curve in curves.values() if (level := ranked_level(curve, 1.0))}
     return headline, sentences(
         *crossings[:MOST_CROSSOVERS],
         f"The JSON report lists {counted(more, 'more crossover')}." if more > 0 else None,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.analysis.kinds import difference, level_of
+from lcreport.analysis.kinds import ANALYSTS, difference, level_of
 from lcreport.analysis.stats.differences import Difference
 from lcreport.core.curves import plain_name
 from lcreport.core.kinds import Reading
@@ -18,10 +18,8 @@ from lcreport.core.model import Model
 from lcreport.core.readings import SizeReading
 from lcreport.core.report import Comparison, Crossover, Standing
 from lcreport.core.results import BROKEN_VERDICTS, Level
-from lcreport.core.training import IterationReading
 
 LEADERS = 6  # drawn with a dash pattern of their own, and searched for crossovers
-ERRORS_IN_RANGE = 3.29  # a 90% range is this many standard errors wide
 OPENING_RATIO = 1.2
 _DATA_NAME = re.compile(
     r"(^|[._/])(dataset(_name)?|data|task(_name)?|env(_id|_name)?|num_classes)$", re.IGNORECASE
@@ -50,12 +48,7 @@ def compare(models: Sequence[Model]) -> tuple[Comparison, ...]:
 def ranked_level(reading: Reading, sigma: float) -> Level | None:
     """An unfinished run is ranked by its forecast, and not at all before it has one."""
     level = level_of(reading, sigma)
-    if not (level and isinstance(reading, IterationReading) and reading.is_unfinished):
-        return level
-    if reading.forecast is None:
-        return None
-    end = reading.forecast.at[-1]
-    return Level(value=end.value, se=(end.high - end.low) / ERRORS_IN_RANGE, drift=level.drift)
+    return ANALYSTS[reading.kind].final_level(reading, level) if level else None
 
 
 def leaves_out_other_tasks(comparison: Comparison, models: Sequence[Model]) -> bool:
@@ -85,8 +78,7 @@ def behind_best(comparison: Comparison, models: Sequence[Model]) -> list[Differe
 def _by_kinship(entrants: list[_Entrant], models: Sequence[Model]) -> list[list[_Entrant]]:
     """A loss means something else in every task. Without a declared task, runs must show that they share one."""
     first = entrants[0]
-    is_loss = isinstance(first.reading, IterationReading) and first.reading.is_loss
-    if not is_loss or models[first.model].task is not None:
+    if not first.reading.is_objective or models[first.model].task is not None:
         return [entrants]
     parents = list(range(len(entrants)))
 
@@ -159,7 +151,7 @@ def _printed(entrant: _Entrant) -> float:
 
 def _apart(one: _Entrant, level: Level, other: _Entrant, other_level: Level) -> Difference | None:
     wider = max(one.reading, other.reading, key=lambda reading: reading.tolerance)
-    if any(isinstance(r, IterationReading) and r.is_unfinished for r in (one.reading, other.reading)):
+    if one.reading.is_unfinished or other.reading.is_unfinished:
         # The spread of seeds says nothing of how far off a forecast may be.
         level, other_level = (replace(side, scores=()) for side in (level, other_level))
     return difference(wider, level, other_level, max(one.sigma, other.sigma))

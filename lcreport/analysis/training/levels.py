@@ -13,6 +13,7 @@ from lcreport.core.results import Level, Mark, SeedNoise
 from lcreport.core.training import IterationReading
 from lcreport.core.values import Stat
 
+ERRORS_IN_RANGE = 3.29  # a 90% range is this many standard errors wide
 SEED_TOLERANCE = 0.004  # of a loss, where the noise between seeds is known
 # Two seeds of a real workload seldom differ by more than these three together: a share of the remaining
 # error, a few times the scatter of evaluations, and a share of what the last quarter of the run gained.
@@ -134,3 +135,13 @@ def _remaining_error(reading: IterationReading, value: float) -> float:
     """The distance from a perfect score. A low score, such as a BLEU of 0.3, varies with its own size instead."""
     top = reading.bounds[1] if reading.sign > 0 else None
     return abs(value) if top is None else min(abs(top - value), max(abs(value), top / 5))
+
+
+def final_level_of_run(reading: IterationReading, level: Level) -> Level | None:
+    """Where an unfinished run is expected to end, or None before it has a forecast."""
+    if not reading.is_unfinished:
+        return level
+    if reading.forecast is None:
+        return None
+    end = reading.forecast.at[-1]
+    return Level(value=end.value, se=(end.high - end.low) / ERRORS_IN_RANGE, drift=level.drift)

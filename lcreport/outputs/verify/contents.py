@@ -14,11 +14,9 @@ from lcreport.analysis.model.rivals import with_rivals
 from lcreport.base.english import counted
 from lcreport.base.version import METHOD, VERSION
 from lcreport.core import codec
-from lcreport.core.curves import FoldCurve
-from lcreport.core.kinds import Reading
 from lcreport.core.model import Model
 from lcreport.core.report import StoredReport
-from lcreport.core.values import Point, Stat
+from lcreport.core.values import Point
 from lcreport.outputs.verify.findings import Check
 from lcreport.store.sealing import id_of
 from lcreport.wording.labels import KINDS
@@ -81,32 +79,12 @@ def _judged_again(model: Model, date: datetime.date) -> Model:
         )
     judged = judge(
         model,
-        [_summarised_again(curve) for curve in model.curves],
+        [curve.recounted() for curve in model.curves],
         model.rules,
         model.judged_on or date,
         model.past,
     )
     return replace(judged, problems=model.problems, missing=model.missing)
-
-
-def _summarised_again(curve: Reading) -> Reading:
-    if not isinstance(curve, FoldCurve):
-        return curve
-    points: list[Point[Any]] = []
-    for stored in curve.points:
-        folds = len(stored.val.scores) if stored.paired and stored.val.scores else stored.folds
-        point = replace(
-            stored,
-            train=stored.train and _from_scores(stored.train),
-            val=_from_scores(stored.val),
-            folds=folds,
-        )
-        points.append(replace(point, gap=None))
-    return replace(curve, points=tuple(points)).summarised()
-
-
-def _from_scores(stat: Stat) -> Stat:
-    return Stat.of(stat.scores) if stat.scores else stat
 
 
 def _model_differences(stored: Model, recomputed: Model) -> Iterator[str]:
