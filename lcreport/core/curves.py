@@ -62,8 +62,8 @@ class Subject(NamedTuple):
 
 
 @lru_cache(maxsize=16384)
-def _subject(basis: str, metric: str, segment: str | None) -> Subject:
-    return Subject(basis, metric_key(metric), plain_name(segment or ""), "")
+def subject_of(basis: str, metric: str, segment: str | None, parameter: str = "") -> Subject:
+    return Subject(basis, metric_key(metric), plain_name(segment or ""), parameter)
 
 
 class XAxis(NamedTuple):
@@ -125,7 +125,7 @@ class BaseCurve(Struct, frozen=True, kw_only=True, tag_field="kind"):
 
     @property
     def subject(self) -> Subject:
-        return _subject(self.basis, self.metric, self.segment)
+        return subject_of(self.basis, self.metric, self.segment)
 
     @property
     def scale(self) -> tuple[Subject, int, bool]:

@@ -9,8 +9,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from lcreport.core.curves import Subject, plain_name
-from lcreport.core.metrics import metric_key
+from lcreport.core.curves import Subject, subject_of
 
 TargetStatus = Literal["met", "missed", "too_close", "open"]
 ChangeStatus = Literal["better", "worse", "same", "new", "incomparable"]
@@ -135,9 +134,7 @@ class Before(Struct, frozen=True, kw_only=True):
 
     @property
     def subject(self) -> Subject:
-        return Subject(
-            self.kind, metric_key(self.metric), plain_name(self.segment or ""), self.parameter or ""
-        )
+        return subject_of(self.kind, self.metric, self.segment, self.parameter or "")
 
 
 class Change(Struct, frozen=True, kw_only=True):

@@ -1,5 +1,6 @@
 """Collect each model's curves from files, a project, saved reports and memory."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace as changed
 from itertools import chain, count, groupby
@@ -17,6 +18,7 @@ from lcreport.core.kinds import MeasuredCurve, as_measured
 from lcreport.core.model import Profile
 from lcreport.core.report import StoredReport
 from lcreport.core.settings import Rules, Settings
+from lcreport.pipeline.globs import Globs
 from lcreport.pipeline.project import DeclaredModel, Project
 from lcreport.pipeline.reading import curves_in
 from lcreport.readers import SourceFile
@@ -29,7 +31,6 @@ Input: TypeAlias = Path | InputContents | SavedReport
 UNNAMED = "Model"
 _READER_SETTINGS = (
     "metric",
-    "targets",
     "folds",
     "column",
     "pattern",
@@ -173,14 +174,35 @@ def _as_settings(rules: Rules) -> Settings:
     return Settings(**chosen, given=frozenset(chosen))
 
 
+class _Matched:
+    """What some patterns matched, indexed so that each of many models finds its own part at once."""
+
+    def __init__(self, found: InputContents) -> None:
+        self.curves, self.absent = found.curves, found.absent
+        self.by_kind: dict[str, list[MeasuredCurve]] = defaultdict(list)
+        self._named: dict[str, list[int]] = defaultdict(list)
+        self._namesakes: dict[str, list[int]] = defaultdict(list)
+        for position, curve in enumerate(found.curves):
+            self.by_kind[curve.kind].append(curve)
+            self._named[plain_name(curve.name)].append(position)
+            self._namesakes[plain_name(curve.namesake_of or "")].append(position)
+
+    def called(self, names: set[str]) -> list[MeasuredCurve]:
+        """The curves with one of these plain names, and then those that had to give it up."""
+        own = sorted(position for name in names for position in self._named[name])
+        namesakes = sorted(position for name in names for position in self._namesakes[name])
+        return [self.curves[position] for position in dict.fromkeys(own + namesakes)]
+
+
 class _ProjectReader:
     def __init__(self, project: Project, given: Settings, gathered: Gathered) -> None:
         self.project = project
         self.given = given
         self.gathered = gathered
         self.declared = {plain_name(model.profile.name) for model in project.models}
-        self.cache: dict[str, InputContents] = {}  # many models may share one file
-        self.matched: list[tuple[Entry, InputContents]] = []
+        self.globs = Globs(project.folder)
+        self.cache: dict[str, _Matched] = {}  # many models may share one file
+        self.matched: list[tuple[Entry, _Matched]] = []
 
     def read(self) -> None:
         for model in self.project.models:
@@ -194,7 +216,7 @@ class _ProjectReader:
             missing: list[str] = []
             found = self._find([pattern], Settings(), missing, one_model=False)
             self.gathered.add(
-                [curve for curve in found.curves if not self._is_taken(curve, claimed)],
+                self._not_taken(found.curves, claimed),
                 [*found.absent, *(Absent(Path(pattern).name, "pending", text) for text in missing)],
             )
 
@@ -202,10 +224,14 @@ class _ProjectReader:
         """A file that a model's sources match and that no model takes may be its newest, so none is passed over."""
         entries = self.gathered.entries.values()
         used = {source for entry in entries for curve in entry.curves for source in curve.sources}
-        for entry, found in self.matched:
-            unused = next(
+        first_unused = {
+            found: next(
                 (curve for curve in found.curves if curve.sources and used.isdisjoint(curve.sources)), None
             )
+            for found in self.cache.values()
+        }
+        for entry, found in self.matched:
+            unused = first_unused[found]
             if unused and entry.curves and not entry.problems:
                 entry.problems.append(
                     f"{entry.profile.name}: its sources also match {unused.sources[0]}, which holds "
@@ -213,46 +239,48 @@ class _ProjectReader:
                     f"or add a model called '{unused.name}'."
                 )
 
-    def _is_taken(self, curve: MeasuredCurve, claimed: set[str]) -> bool:
+    def _not_taken(self, curves: Sequence[MeasuredCurve], claimed: set[str]) -> list[MeasuredCurve]:
         """A curve that a declared model has under its own name does not appear a second time."""
-        return not claimed.isdisjoint(curve.sources) and any(
-            (curve.kind, curve.name, curve.sources) == (other.kind, other.name, other.sources)
-            for entry in self.gathered.entries.values()
-            for other in entry.curves
-        )
+        entries = self.gathered.entries.values()
+        taken = {(curve.kind, curve.name, curve.sources) for entry in entries for curve in entry.curves}
+        return [
+            curve
+            for curve in curves
+            if claimed.isdisjoint(curve.sources) or (curve.kind, curve.name, curve.sources) not in taken
+        ]
 
     def _find(
         self, patterns: Sequence[str], own: Settings, missing: list[str], *, one_model: bool
-    ) -> InputContents:
+    ) -> _Matched:
         paths = []
         for pattern in patterns:
-            matches = self.project.matches(pattern)
+            matches = self.globs.matches(pattern)
             paths += matches
             if not matches:
                 shown = Path(pattern).name if Path(pattern).is_absolute() else pattern
                 missing.append(f"No file matches {shown}.")
         settings = self.given.over(own.over(self.project.settings))
-        key = repr((paths, settings.given_among(_READER_SETTINGS), one_model))
+        # Reading asks which metrics have a target, and never how high it is.
+        key = repr((paths, settings.given_among(_READER_SETTINGS), list(settings.targets), one_model))
         if key not in self.cache:
             found = curves_in(
                 paths, settings, root=self.project.folder, one_model=one_model, declared=self.declared
             )
-            self.cache[key] = self.gathered.record(found)
+            self.cache[key] = _Matched(self.gathered.record(found))
         return self.cache[key]
 
-    def _claim(self, model: DeclaredModel, found: InputContents, entry: Entry) -> None:
+    def _claim(self, model: DeclaredModel, found: _Matched, entry: Entry) -> None:
         """A model takes all that its files hold, or its own part of a file that holds several models."""
         name = model.profile.name
         mine = {plain_name(known) for known in (name, *model.profile.formerly)}
         others = self.declared - mine
-        for kind in dict.fromkeys(curve.kind for curve in found.curves):
-            curves = [curve for curve in found.curves if curve.kind == kind]
-            own = [curve for curve in curves if plain_name(curve.name) in mine]
-            namesakes = [curve for curve in curves if plain_name(curve.namesake_of or "") in mine]
+        named = found.called(mine)
+        for kind, curves in found.by_kind.items():
+            if own := [curve for curve in named if curve.kind == kind]:
+                entry.curves += own
+                continue
             names = list(dict.fromkeys(curve.name for curve in curves))
-            if own or namesakes:
-                entry.curves += own + [curve for curve in namesakes if curve not in own]
-            elif others.intersection(map(plain_name, names)):
+            if others.intersection(map(plain_name, names)):
                 entry.missing.append(f"{', '.join(curves[0].sources)} holds other models, but not this one.")
             elif len(names) == 1:
                 entry.curves += curves

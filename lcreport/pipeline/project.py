@@ -1,7 +1,6 @@
 """The project file, lcreport.toml: a review's settings and the models it expects."""
 
 import datetime
-import glob
 from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -40,12 +39,6 @@ class Project(NamedTuple):
     settings: Settings
     sources: list[str]  # globs whose models name themselves
     models: list[DeclaredModel]
-
-    def matches(self, pattern: str) -> list[Path]:
-        if (self.folder / pattern).exists():  # a name such as "run[1].csv" is no pattern
-            return [self.folder / pattern]
-        names = glob.glob(pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207 (takes absolute patterns)
-        return [self.folder / name for name in sorted(names)]
 
 
 def project_file(path: Path) -> Path | None:
