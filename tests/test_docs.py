@@ -37,9 +37,9 @@ def is_quote_of(quoted, printed):
 
 
 def anchors(page):
-    """As GitHub makes them from headings."""
+    """As GitHub makes them from headings, without a link's address or any punctuation."""
     headings = re.findall(r"^#+ (.*)", FENCED.sub("", page.read_text("utf-8")), re.M)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    return {re.sub(r"\]\(.*?\)|[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def links(page):
