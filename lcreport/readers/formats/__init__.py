@@ -38,7 +38,7 @@ def _is_json(source: OpenFile) -> bool:
     """It opens as JSON does, or a record stands among its first lines."""
     start = source.opening[:10_000]
     listed = source.suffix == ".json" and start[:1] == "["
-    return listed or bool(re.match(r'\s*(\{|\[\s*[\[{\]])|(.*\n){1,5}\{".*\}\r?(\n|$)', start))
+    return listed or bool(re.match(r'\s*"?(\{|\[\s*[\[{\]])|(.*\n){1,5}\{".*\}\r?(\n|$)', start))
 
 
 def _is_database(source: OpenFile) -> bool:
