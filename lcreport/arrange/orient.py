@@ -15,7 +15,7 @@ from lcreport.core.curves import BaseCurve, Note
 from lcreport.core.metrics import Metric, identify, may_be
 from lcreport.core.settings import ModelSettings
 from lcreport.core.training import IterationCurve
-from lcreport.core.values import Floats, median
+from lcreport.core.values import Floats, middle_of
 
 C = TypeVar("C", bound=BaseCurve)
 
@@ -104,13 +104,13 @@ def _suggests_higher(curve: BaseCurve, beyond: float) -> bool | None:
     """Whether the values look as if higher were better. None where nothing differs by more than `beyond`."""
     values = curve.values()
     # A model does better on the rows that it was fitted to.
-    gap = median(curve.gaps() or [0.0])
+    gap = middle_of(curve.gaps() or [0.0])
     if gap and abs(gap) > max(beyond, RELATIVE_TOLERANCE * abs(float(values[-1]))):
         return gap > 0
     if len(values) < 2 or (beyond and not curve.shows_learning):
         return None
     # Learning improves a metric, and most of all at the start.
-    gain = median(values[1:]) - float(values[0])
+    gain = middle_of(values[1:]) - float(values[0])
     return gain > 0 if abs(gain) > beyond else None
 
 
@@ -217,7 +217,7 @@ def _tolerance(curve: BaseCurve, unit: float | None, values: Floats, higher: boo
         return UNIT_TOLERANCE * (unit or 1)
     level = curve.score_among(values, higher)
     # A loss that has fallen a thousandfold wobbles by much of what is left, and none of that matters.
-    start = median(np.abs(values[:3])) or float(np.abs(values).mean())
+    start = middle_of(np.abs(values[:3])) or float(np.abs(values).mean())
     tolerance = max(RELATIVE_TOLERANCE * float(abs(level)), LEAST_TOLERANCE * min(start, 1.0))
     return tolerance if tolerance > TINY else UNIT_TOLERANCE
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from lcreport.base.limits import TINY
@@ -106,8 +107,13 @@ def nice_step(rough: float) -> float:
 
 
 def multiples(step: float, low: float, high: float) -> list[float]:
-    counts = range(math.ceil(low / step), math.floor(high / step) + 1)
-    return [float(f"{count * step:.15g}") for count in counts]
+    return [_multiple(step, count) for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+@lru_cache(maxsize=1024)
+def _multiple(step: float, count: int) -> float:
+    """3 × 0.1 is 0.3, without the error of floating point."""
+    return float(f"{count * step:.15g}")
 
 
 def log_ticks(low: float, high: float) -> list[float]:

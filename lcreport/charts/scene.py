@@ -83,9 +83,12 @@ class Label(Struct, frozen=True):
 
 @lru_cache(maxsize=4096)
 def label_at(text: str, x: float, y: float, anchor: Anchor = "start", role: str = "tick") -> Label:
-    width = room_for(text)
+    return Label(text, x, y, anchor, role, _box_at(room_for(text), x, y, anchor))
+
+
+def _box_at(width: float, x: float, y: float, anchor: Anchor) -> Box:
     left = x - width * ANCHOR_SHARE[anchor]
-    return Label(text, x, y, anchor, role, Box(left - 1, y - ASCENT, left + width + 1, y + DESCENT))
+    return Box(left - 1, y - ASCENT, left + width + 1, y + DESCENT)
 
 
 class Scene:
@@ -128,12 +131,13 @@ class Scene:
         )
 
     def _place(self, text: str, spots: Iterable[Spot]) -> bool:
-        for spot in spots:
-            label = label_at(text, *spot, "note")
-            if self._is_free(label.box):
-                self.labels.append(label)
-                self.keep_clear.append(label.box)
-                self.line("backing", *label.box.corners())
+        width = room_for(text)
+        for x, y, anchor in spots:
+            box = _box_at(width, x, y, anchor)
+            if self._is_free(box):
+                self.labels.append(Label(text, x, y, anchor, "note", box))
+                self.keep_clear.append(box)
+                self.line("backing", *box.corners())
                 return True
         return False
 
@@ -152,9 +156,7 @@ class Scene:
         return bool(places)
 
     def _is_free(self, box: Box) -> bool:
+        if not self.frame.holds(box) or any(map(box.overlaps, self.keep_clear)):
+            return False
         with_strokes = Box(box.left - 3, box.top - 1.5, box.right + 3, box.bottom + 1.5)
-        return (
-            self.frame.holds(box)
-            and not any(map(box.overlaps, self.keep_clear))
-            and not any(map(with_strokes.is_crossed_by, self.obstacles))
-        )
+        return not any(map(with_strokes.is_crossed_by, self.obstacles))

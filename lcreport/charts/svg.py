@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from itertools import chain
 from typing import Any
+from xml.sax.saxutils import escape
 
 from svgwrite.base import BaseElement
 from svgwrite.etree import etree
@@ -16,6 +17,7 @@ from lcreport.wording.text import printable
 
 NAMESPACE = "http://www.w3.org/2000/svg"
 FILE_MARGIN = 10
+_IN_ATTRIBUTES = {'"': "&quot;", "\r": "&#13;", "\n": "&#10;", "\t": "&#09;"}  # escaped besides &, < and >
 
 
 class _Element(BaseElement):  # type: ignore[misc]
@@ -36,9 +38,14 @@ class _Element(BaseElement):  # type: ignore[misc]
 def for_web(scene: Scene, attributes: dict[str, str], description: tuple[str, str] | None = None) -> str:
     """`description` is an id and the sentence that the svg is described by.
 
-    Most elements recur from card to card, so each is written once, and the pieces are joined.
+    Most elements recur from card to card, so each is written once, with places for what varies.
     """
-    start = _web_start(_view_box(scene), tuple(attributes.items()), description)
+    values = {"viewBox": _view_box(scene), **attributes}
+    start = _web_start(tuple(values)) % {
+        name: escape(value, _IN_ATTRIBUTES) for name, value in values.items()
+    }
+    if description:
+        start += _web_description() % (escape(description[0], _IN_ATTRIBUTES), escape(description[1]))
     paths = [_web_path(role) % outline for role, outline in _outlines(scene)]
     texts = [
         _web_text(label.text, label.role, label.anchor) % (round(label.x), round(label.y))
@@ -47,15 +54,16 @@ def for_web(scene: Scene, attributes: dict[str, str], description: tuple[str, st
     return "".join([start, *paths, *texts, "</svg>"])
 
 
-@lru_cache(maxsize=16)
-def _web_start(
-    view_box: str, attributes: tuple[tuple[str, str], ...], description: tuple[str, str] | None
-) -> str:
-    root = _Element("svg", {"viewBox": view_box, **dict(attributes)}, "")
-    if description:
-        root.add(_Element("desc", {"id": description[0]}, description[1]))
-    markup = etree.tostring(root.get_xml(), encoding="unicode", short_empty_elements=False)
-    return str(markup).removesuffix("</svg>")
+@cache
+def _web_start(names: tuple[str, ...]) -> str:
+    """The opening tag, with a place for the value of each attribute."""
+    root = _Element("svg", {name: f"%({name})s" for name in names})
+    return _markup(root).removesuffix(" />") + ">"
+
+
+@cache
+def _web_description() -> str:
+    return _markup(_Element("desc", {"id": "%s"}, "%s"))
 
 
 @cache
@@ -157,30 +165,31 @@ def _properties(pen: Pen, colours: Mapping[str, str]) -> dict[str, str]:
 
 
 _LITERAL = {role: _properties(pen, LIGHT) for role, pen in PENS.items()}
+_DRAWING_ORDER = {role: place for place, role in enumerate(PENS)}
 
 
 def _outlines(scene: Scene) -> list[tuple[str, str]]:
     """One path per role: few elements keep both the page small and the PDF quick."""
     outlines = []
-    for role, pen in PENS.items():
-        if role in scene.lines or role in scene.rings:
-            close = "z" if pen.fill else ""
-            lines = scene.lines.get(role, ())
-            pattern = "".join([_pattern(len(line), close) for line in lines])
-            parts = [pattern % tuple(chain.from_iterable(chain.from_iterable(lines)))] if lines else []
-            parts += [
-                f"M{x - r:.1f} {y:.1f}a{r} {r} 0 0 0 {2 * r} 0a{r} {r} 0 0 0 {-2 * r} 0z"
-                for x, y, r in scene.rings.get(role, ())
-            ]
-            if parts:
-                outlines.append((role, "".join(parts)))
+    for role in sorted(scene.lines.keys() | scene.rings.keys(), key=_DRAWING_ORDER.__getitem__):
+        lines = scene.lines.get(role, ())
+        outline = _pattern(tuple(map(len, lines)), role) % tuple(
+            chain.from_iterable(chain.from_iterable(lines))
+        )
+        for x, y, r in scene.rings.get(role, ()):
+            outline += f"M{x - r:.1f} {y:.1f}a{r} {r} 0 0 0 {2 * r} 0a{r} {r} 0 0 0 {-2 * r} 0z"
+        if outline:
+            outlines.append((role, outline))
     return outlines
 
 
 @lru_cache(maxsize=256)
-def _pattern(points: int, close: str) -> str:
+def _pattern(lengths: tuple[int, ...], role: str) -> str:
     """Formatting all of a path's numbers in one call is several times quicker than one by one."""
-    return "M" + " ".join(["%.1f %.1f"] * points) + (close if points > 1 else "h.01")
+    close = "z" if PENS[role].fill else ""
+    return "".join(
+        "M" + " ".join(["%.1f %.1f"] * points) + (close if points > 1 else "h.01") for points in lengths
+    )
 
 
 def _view_box(scene: Scene) -> str:

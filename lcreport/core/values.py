@@ -14,13 +14,10 @@ Floats: TypeAlias = NDArray[np.float64]
 X = TypeVar("X", covariant=True)
 
 
-def median(values: Sequence[float] | Floats) -> float:
-    """As `np.median`, which takes ten times as long on a few values, and imports all of `numpy.ma`."""
+def middle_of(values: Sequence[float] | Floats) -> float:
+    """The median. On a few values numpy's own takes ten times as long, and it imports all of `numpy.ma`."""
     ordered = np.sort(values)
-    if not len(ordered) or math.isnan(ordered[-1]):
-        return math.nan
-    middle = len(ordered) // 2
-    return float(ordered[middle] if len(ordered) % 2 else (ordered[middle - 1] + ordered[middle]) / 2)
+    return float(ordered[len(ordered) // 2] / 2 + ordered[(len(ordered) - 1) // 2] / 2)
 
 
 class Stat(Struct, frozen=True):

@@ -63,6 +63,8 @@ def model_cards(report: StoredReport, index: int, *, printed: bool = False) -> l
 
 def _card_groups(model: Model) -> list[list[int]]:
     """The positions of the curves on each card, its main curve first. A second curve of a subject has its own."""
+    if len(model.curves) == 1:
+        return [[0]]
     groups: dict[Hashable, list[int]] = defaultdict(list)
     seen: Counter[Hashable] = Counter()
     for position, curve in enumerate(model.curves):

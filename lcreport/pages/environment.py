@@ -14,7 +14,7 @@ from lcreport.base.errors import OutputError
 from lcreport.charts.palette import colours
 from lcreport.charts.svg import role_styles
 from lcreport.pages.theme import Theme
-from lcreport.wording.text import printable
+from lcreport.wording.text import printable, unbroken
 
 __all__ = ["Markup", "render"]
 
@@ -69,6 +69,7 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
         auto_reload=overrides is not None,
         bytecode_cache=_cache(),
     )
+    environment.filters.update(unbroken=unbroken)
     environment.globals.update(colours=colours, role_styles=lambda: Markup(role_styles()))
     return environment
 

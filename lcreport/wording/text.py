@@ -10,6 +10,8 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 def printable(text: str) -> str:
     """Spell out the characters that would steer a terminal or break a document."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub(lambda match: spelt(match[0]), text)
 
 
@@ -19,6 +21,11 @@ def spelt(character: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(printable(text.replace("\r\n", "\n")).split())
+
+
+def unbroken(text: str) -> str:
+    """A figure does not break across lines."""
+    return text.replace(" ± ", "\u00a0±\u00a0").replace("≥ ", "≥\u00a0").replace("≤ ", "≤\u00a0")
 
 
 def shortened(text: str, most: int) -> str:

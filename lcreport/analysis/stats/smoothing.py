@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from lcreport.core.values import Floats, Series
+from lcreport.core.values import Floats, Series, middle_of
 
 SMOOTHED_FROM = 10  # points; in fewer, noise and shape cannot be told apart well
 LONG_FROM = 30  # points; enough to see whether neighbours share their noise
@@ -98,12 +98,6 @@ def scatter_near(finite: Series, x: float) -> float:
     return max(scatter(near), float(uneven.mean()) / MEAN_SLOPE_ZIGZAG if len(uneven) else 0.0)
 
 
-def middle_of(values: Floats) -> float:
-    """The median. On the few values of a short log, numpy's own takes ten times as long."""
-    ordered = np.sort(values)
-    return float(ordered[len(ordered) // 2] / 2 + ordered[(len(ordered) - 1) // 2] / 2)
-
-
 def binned(finite: Series) -> Series:
     """A long log as the means of a few hundred bins."""
     return Series(*_binned(finite)[:2])
@@ -117,9 +111,8 @@ def extremes(series: Series, columns: int) -> Series:
     width = math.ceil(count / columns)
     rows = np.pad(series.y, (0, -count % width), "edge").reshape(-1, width)
     starts = np.arange(len(rows)) * width
-    kept = np.unique(
-        np.concatenate([[0, count - 1], starts + rows.argmin(axis=1), starts + rows.argmax(axis=1)])
-    )
+    kept = np.zeros(count, dtype=bool)
+    kept[[0, -1]] = kept[starts + rows.argmin(axis=1)] = kept[starts + rows.argmax(axis=1)] = True
     return Series(series.x[kept], series.y[kept])
 
 

@@ -9,7 +9,7 @@ from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, Trend, fit_trend, w
 from lcreport.core.metrics import identify
 from lcreport.core.results import Mark, Measure
 from lcreport.core.training import IterationCurve, SeedRun, Side
-from lcreport.core.values import Floats, Series
+from lcreport.core.values import Floats, Series, middle_of
 
 MIN_POINTS = 4
 POINTS_PER_FREEDOM = 4  # robust, local estimates of noise use their points less well than an SD
@@ -106,5 +106,5 @@ def _train_sign(curve: IterationCurve) -> int:
     higher = identify(curve.train_metric).higher_is_better
     if higher is None:
         values = curve.train.finite().y
-        higher = len(values) > 1 and bool(np.median(values[1:]) > values[0])
+        higher = len(values) > 1 and middle_of(values[1:]) > float(values[0])
     return 1 if higher else -1

@@ -5,11 +5,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, middle_of, scatter
+from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, scatter
 from lcreport.analysis.training.course import Course, RunMetric
 from lcreport.core.metrics import identify
 from lcreport.core.training import Divergence, Side
-from lcreport.core.values import Floats, Series
+from lcreport.core.values import Floats, Series, middle_of
 
 EXPLOSION = 10  # times the scale of everything before it
 FAR_WORSE = 1.5  # times the opening loss

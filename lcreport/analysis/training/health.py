@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.analysis.stats.smoothing import middle_of
 from lcreport.analysis.training.course import MIN_POINTS, Course, RunMetric
 from lcreport.analysis.training.divergence import collapse_beside, divergence_of
 from lcreport.analysis.training.stalls import stall_of
 from lcreport.analysis.training.swings import swings_of
 from lcreport.core.training import Divergence, Fault, Straggler
+from lcreport.core.values import middle_of
 
 FAR_BEHIND = 10  # times the range of the other seeds, or the tolerance
 LOST = 0.2  # a score that has given back less than this share of its progress is unharmed

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport.analysis.stats.noise import target_status
-from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, extremes, middle_of, scatter_near
+from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, extremes, scatter_near
 from lcreport.analysis.stats.student import t_multiplier
 from lcreport.analysis.training import schedule
 from lcreport.analysis.training.checkpoints import early_stop, trade_off
@@ -32,7 +32,7 @@ from lcreport.core.training import (
     Straggler,
     Swings,
 )
-from lcreport.core.values import Series, Stat
+from lcreport.core.values import Series, Stat, middle_of
 
 LEAST_NOISE = 0.25  # of the tolerance
 QUIET_END = 5  # values

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lcreport.analysis.stats.smoothing import middle_of, scatter
+from lcreport.analysis.stats.smoothing import scatter
 from lcreport.analysis.training.course import Course, RunMetric
 from lcreport.core.training import Divergence, Stall, StallCause
-from lcreport.core.values import Floats
+from lcreport.core.values import Floats, middle_of
 
 MIN_POINTS = 5
 LEAST_PROGRESS = 0.01  # of the level

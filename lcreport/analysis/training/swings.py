@@ -5,6 +5,7 @@ import numpy as np
 from lcreport.analysis.stats.smoothing import SMOOTHED_FROM, binned, scatter
 from lcreport.analysis.training.course import RunMetric
 from lcreport.core.training import Swings
+from lcreport.core.values import middle_of
 
 LEAST_SWINGS = 3
 LEAST_SHARE = 0.1  # of the later evaluations that a swing holds; three spikes in a thousand are a mishap
@@ -43,7 +44,7 @@ def swings_of(metric: RunMetric) -> Swings | None:
         x=course.nearest(float(values.x[half])).x,
         series=course.side,
         count=count,
-        size=float(np.median(late[is_lost])) - usual,
+        size=middle_of(late[is_lost]) - usual,
         progress=progress,
         metric=metric.curve.metric,
     )
