@@ -7,10 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from search_speed import write_run
 
 import lcreport
 
 SIZES = np.arange(400, 3201, 400)
+METRICS = ("accuracy", "f1", "roc_auc", "precision", "recall", "mcc", "iou", "dice", "r2")
 
 
 def size_scores(rng):
@@ -68,6 +70,9 @@ def write_log(rng, path: Path, steps: int) -> None:
     elif path.suffix == ".json":
         history = table.rename(columns={"val_loss": "eval_loss"}).to_dict("records")
         path.write_text(json.dumps({"global_step": steps, "log_history": history}))
+    elif path.suffix == ".log":
+        line = "2026-01-05 10:00:00 INFO step {}/{steps} | loss: {:.4f} | val_loss: {:.4f}\n"
+        path.write_text("".join(line.format(*row, steps=steps) for row in table.itertuples(index=False)))
     elif path.suffix == ".db":
         _write_mlflow(path, table)
     else:
@@ -79,6 +84,69 @@ def write_runs(rng, folder: Path, runs: int) -> None:
         (folder / f"run-{number}").mkdir(parents=True)
         write_log(rng, folder / f"run-{number}" / "history.csv", 100)
         (folder / f"run-{number}" / "model.pt").write_bytes(b"\0" * 1000)
+
+
+def write_metrics(rng, path: Path, models: int, metrics: int = 4, segments: int = 5) -> None:
+    names = ["all", *(f"Region {number}" for number in range(1, segments))]
+    tables = [
+        size_table(rng, models).assign(metric=metric, segment=name)
+        for metric in METRICS[:metrics]
+        for name in names
+    ]
+    table = pd.concat(tables)
+    table[["train_score", "val_score"]] = table[["train_score", "val_score"]].clip(0, 1)
+    table.to_csv(path, index=False)
+
+
+def write_segments(rng, path: Path, segments: int) -> None:
+    write_metrics(rng, path, 1, 2, segments)
+
+
+def write_project(rng, folder: Path, models: int) -> None:
+    (folder / "curves").mkdir(parents=True)
+    entries = ['[defaults]\nmetric = "r2"\n']
+    for number, (name, rows) in enumerate(size_table(rng, models).groupby("model")):
+        rows.drop(columns="model").to_csv(folder / "curves" / f"m{number}.csv", index=False)
+        entries.append(f'[[models]]\nname = "{name}"\nsources = ["curves/m{number}.*"]\ntarget = 0.8\n')
+    (folder / "lcreport.toml").write_text("\n".join(entries))
+
+
+def write_wide_log(rng, path: Path, steps: int) -> None:
+    """A loss and nine scores, on both sides at every step."""
+    table = log_table(rng, steps)
+    for metric in METRICS:
+        for side, loss in (("train", table.loss), ("val", table.val_loss)):
+            table[f"{side}_{metric}"] = np.exp(-loss * rng.uniform(0.3, 0.6)) + rng.normal(0, 0.005, steps)
+    table.round(6).to_csv(path, index=False)
+
+
+def write_wide_runs(rng, folder: Path, runs: int) -> None:
+    for number in range(runs):
+        (folder / f"net-{number}").mkdir(parents=True)
+        write_wide_log(rng, folder / f"net-{number}" / "history.csv", 100)
+
+
+def write_seeds(rng, folder: Path, seeds: int) -> None:
+    for seed in range(seeds):
+        (folder / f"net-seed{seed}").mkdir(parents=True)
+        write_log(rng, folder / f"net-seed{seed}" / "history.csv", 1000)
+
+
+def write_search(rng, folder: Path, runs: int) -> None:
+    for number in range(runs):
+        write_run(rng, folder / f"trial{number}", 50)
+
+
+def write_trials(rng, path: Path, trials: int) -> None:
+    """As scikit-learn's cv_results_."""
+    c, gamma = rng.uniform(-3, 3, (2, trials))
+    table = pd.DataFrame({"param_C": 10**c, "param_gamma": 10**gamma})
+    table["param_degree"] = rng.integers(2, 6, trials)
+    for fold in range(5):
+        table[f"split{fold}_test_score"] = (
+            0.9 - 0.02 * (c - 1) ** 2 - 0.01 * gamma**2 + rng.normal(0, 0.01, trials)
+        )
+    table.to_csv(path, index=False)
 
 
 def write_weeks(rng, folder: Path, weeks: int, models: int = 50) -> None:
