@@ -3,9 +3,7 @@
 Every text file is asked whether it is console output, so the reader is imported only when one may be.
 """
 
-import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.runs.logs import Log

@@ -6,7 +6,8 @@ from collections import Counter
 from lcreport.readers.files.opened import OpenFile
 from lcreport.readers.formats.console import ultralytics
 from lcreport.readers.formats.console.lines import is_measure, read_line
-from lcreport.readers.formats.console.scanning import ZEROED, as_lines, table_header
+from lcreport.readers.formats.console.records import ZEROED, one_to_a_line
+from lcreport.readers.formats.console.scanning import as_lines, table_header
 
 
 def names_its_numbers(source: OpenFile, *, opens_as_json: bool) -> bool:
@@ -20,7 +21,7 @@ def names_its_numbers(source: OpenFile, *, opens_as_json: bool) -> bool:
             names = table_header(read_line(printed, source.request), source.request)
             if any(" " in name for name in names):
                 return True
-    shapes = Counter(text.encode(errors="replace").translate(ZEROED).split(b"\n"))
+    shapes = Counter(one_to_a_line(text.encode(errors="replace")).translate(ZEROED).split(b"\n"))
     named = rows = scored = 0
     counted = False
     for shape, count in shapes.most_common(300):

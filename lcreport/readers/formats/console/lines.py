@@ -12,7 +12,7 @@ from lcreport.readers.request import Request
 Role: TypeAlias = Literal["value", "epoch", "step", "bare", "fold"]
 Span: TypeAlias = tuple[int, int]
 
-_NO_VALUES = re.compile(
+NO_VALUES = re.compile(
     r"""^.{0,100}?\b(?:INFO|DEBUG|WARNING|WARN|NOTICE)\b  # a logger's prefix
     | \[[\d:]+<[\d:?]+ | \d+%\|[^|]*\| | \d+%(?=\s+\d+/\d)  # tqdm's times, and its bar
     | \d{2,4}[-/]\d\d[-/]\d{2,4}T? | (?:\d\d[-/]\d\d\ )?\d+:\d\d:\d\d(?:[.,]\d+)?  # dates and times
@@ -109,7 +109,7 @@ def read_line(text: str, request: Request) -> Line:
     if _SETTINGS.search(text):
         return Line(text)
     line = Line(text, is_bar=bool(_BAR.search(text)))
-    plain = _NO_VALUES.sub(lambda found: "|" * len(found[0]), text)
+    plain = NO_VALUES.sub(lambda found: "|" * len(found[0]), text)
     plain = _WINDOW.sub(lambda found: " " * len(found[0]), plain)
     plain = _TITLE_IN_BRACKETS.sub(lambda found: re.sub("[-_/]", " ", found[0]), plain)
     if re.fullmatch(r"\|[^|]+\|[^|]+\|\s*", plain):  # a boxed table with a name and a value in each row
@@ -202,7 +202,7 @@ def _add(line: Line, token: re.Match[str], words: list[str], name: Span, request
         line.fields.append(Field(counter, role, span, total))
         names_value = is_measure(request.heading(rest)) and request.heading(rest).name
         if role == "epoch" and not names_value:
-            tags = _TITLE_IN_BRACKETS.findall(_NO_VALUES.sub("", line.text[: name[0]]) + " ")
+            tags = _TITLE_IN_BRACKETS.findall(NO_VALUES.sub("", line.text[: name[0]]) + " ")
             title = [*rest.split(), *(tag.strip("[]") for tag in tags)]
             line.title = " ".join(word for word in title if not _side_of(word))
         return rest if names_value else ""
@@ -246,7 +246,7 @@ def _counter_in(words: list[str], request: Request) -> tuple[str, str]:
 def _opens_line(line: Line, position: int) -> bool:
     """A whole number is a counter where only brackets and other counters stand before it."""
     start = (line.fields[-1].total or line.fields[-1].span)[1] if line.fields else 0
-    between = _NO_VALUES.sub("", line.text[start:position]).rstrip()
+    between = NO_VALUES.sub("", line.text[start:position]).rstrip()
     if line.fields:
         return between.endswith("[") or (between == "," and line.text.lstrip().startswith("["))
     return not line.unnamed and not re.search(r"\w", between)

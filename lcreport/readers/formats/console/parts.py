@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from lcreport.base import limits
 from lcreport.core.curves import Note
-from lcreport.readers.formats.console import questions
+from lcreport.readers.formats.console import questions, titles
 from lcreport.readers.formats.console.counters import at_rows, find_counters
 from lcreport.readers.formats.console.lines import is_held_out
 from lcreport.readers.formats.console.printout import Marks, Printout
@@ -14,7 +15,7 @@ from lcreport.readers.phrases import joined_name
 from lcreport.readers.request import Request
 
 
-def runs_in(printout: Printout) -> Iterator[tuple[str, Printout]]:
+def runs_in(printout: Printout, request: Request) -> Iterator[tuple[str, Printout]]:
     """Each run, with what follows the model's name: one for each fold, seed or title."""
     counters = [marks for role in ("epoch", "step", "bare") for marks in printout.named(role).values()]
     folds = {label: marks for label, marks in printout.named("fold").items() if marks.moves}
@@ -22,7 +23,7 @@ def runs_in(printout: Printout) -> Iterator[tuple[str, Printout]]:
         yield "", printout
         return
     if not folds:
-        yield from _titled(printout)
+        yield from _titled(printout, request)
         return
     label = max(folds, key=lambda name: len(folds[name]))
     marks = folds[label]
@@ -33,18 +34,23 @@ def runs_in(printout: Printout) -> Iterator[tuple[str, Printout]]:
         yield f"{label.lower()} {number:g}", printout.part(owner == number)
 
 
-def _titled(printout: Printout) -> Iterator[tuple[str, Printout]]:
+def _titled(printout: Printout, request: Request) -> Iterator[tuple[str, Printout]]:
     """Where the epochs start again under another title, as in "Fine-tune epoch 1", another run starts."""
     epochs = max(printout.named("epoch").values(), key=len, default=None)
     if epochs is None or not printout.samples:
         yield "", printout
         return
-    starts = epochs.rows[np.append(True, np.diff(epochs.values) < 0)]
-    titles = [printout.samples[layout].title for layout in printout.layout[starts].tolist()]
-    distinct = {title: number for number, title in enumerate(dict.fromkeys(titles))}
+    falls = np.diff(epochs.values) < 0
+    firsts, lasts = epochs[np.append(True, falls)], epochs[np.append(falls, True)]
+    starts = firsts.rows
+    names = titles.before_the_epoch(printout, starts.tolist(), request)
+    if len(set(names)) == 1 < len(names) <= limits.CONSOLE_RUNS and not firsts.moves:
+        spans = list(zip(starts.tolist(), lasts.rows.tolist(), strict=True))
+        names = titles.of_whole_runs(printout, spans) or names
+    distinct = {title: number for number, title in enumerate(dict.fromkeys(names))}
     questions.check_fold_count(len(distinct))
     position = (np.searchsorted(starts, np.arange(len(printout.layout)), "right") - 1).clip(0)
-    owner = np.array([distinct[title] for title in titles])[position]
+    owner = np.array([distinct[title] for title in names])[position]
     for title, number in distinct.items():
         yield title if len(distinct) > 1 else "", printout.part(owner == number)
 

@@ -69,6 +69,13 @@ def group(line: Line, field: Field, name: str) -> str:
     return boundary + r"\s*".join(words) + f"(?P<{name}>{NUMBER if field.role == 'value' else '[0-9.]+'})"
 
 
+def within_a_step(counter: str, role: str, first: str, second: str) -> str:
+    """Two values that never reach into the next step, so that a step with one or three shifts no later pair."""
+    another_step = counter.partition("(?P<")[0] + rf"(?!(?P={role})\b)\d"
+    onward = rf"(?:(?!{another_step})[\s\S])*"
+    return f"{counter}{onward}?{first}(?:{onward}?{second})?{onward}"
+
+
 def group_name(label: str, side: str = "") -> str:
     name = "_".join([side, *words_of(heading(label).name or label)] if side else words_of(label)).lower()
     return name if name.isidentifier() else f"{side or 'train'}_value"

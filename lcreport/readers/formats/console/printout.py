@@ -1,5 +1,6 @@
 """The numbers of a console log, each under its name and with its place in the order of printing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -60,6 +61,7 @@ class Printout:
     recalled: dict[int, Line] = field(default_factory=dict)  # by row: the line under "Best iteration is:"
     shares: set[str] = field(default_factory=set)  # the names printed as 85% or 170/200
     notes: list[Note] = field(default_factory=list)
+    text_of: Callable[[int], str] = lambda _: ""  # a row as it was printed
 
     def named(self, role: Role) -> dict[str, Marks]:
         found = {label: marks for (own, label), marks in self.marks.items() if own == role}

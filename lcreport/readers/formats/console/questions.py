@@ -7,6 +7,7 @@ import numpy as np
 from lcreport.base import limits
 from lcreport.core.curves import Note
 from lcreport.core.metrics import same_metric
+from lcreport.core.values import Floats
 from lcreport.readers.formats.console import pattern
 from lcreport.readers.formats.console.lines import Field, Line, is_held_out, is_measure
 from lcreport.readers.formats.console.placing import Axis
@@ -112,10 +113,11 @@ def _check_sides(printout: Printout, axis: Axis, scores: list[Tag]) -> None:
         samples = {
             side: _sample(printout, sides[side].label, int(rows_of(sides[side].track)[0])) for side in order
         }
+        x = np.sort(np.concatenate([train.track.x, plain.track.x]))
         raise Unreadable(
             f"{quoted(plain.label)} is printed beside {quoted(train.label)}, and nothing says what it is measured "
             f"on. To leave it out, add {pattern.column('train', train.label)}. "
-            f"If it is validation, use: {_pair_pattern(printout, axis, plain.label, samples)}"
+            f"If it is validation, use: {_pair_pattern(printout, axis, plain.label, samples, x)}"
         )
 
 
@@ -147,15 +149,23 @@ def _sample(printout: Printout, label: str, row: int) -> tuple[Line, Field]:
     return line, next((each for each in values if label.endswith(each.label)), values[0])
 
 
-def _pair_pattern(printout: Printout, axis: Axis, label: str, samples: dict[str, tuple[Line, Field]]) -> str:
-    """The option that reads two values of one name, in the order of printing, as these two sides."""
-    pair = r"[\s\S]*?".join(
+def _pair_pattern(
+    printout: Printout, axis: Axis, label: str, samples: dict[str, tuple[Line, Field]], x: Floats
+) -> str:
+    """The option that reads two values of one name, in the order of printing, as these two sides.
+
+    `x` has the step of each value.
+    """
+    first, second = (
         pattern.group(*sample, pattern.group_name(label, side)) for side, sample in samples.items()
     )
     line = printout.samples[int(printout.layout[axis.counter.rows[-1]])]
     role = "epoch" if axis.name == "epoch" else "step"
     counter = next((pattern.group(line, each, role) for each in line.fields if each.role == role), "")
-    return pattern.suggested(counter, pair)
+    counts = np.diff(np.flatnonzero(np.diff(x, prepend=np.nan) != 0), append=len(x))
+    if not counter or ((counts[:-1] == 2).all() and counts[-1] <= 2):
+        return pattern.suggested(counter, rf"{first}[\s\S]*?{second}")
+    return pattern.suggested(pattern.within_a_step(counter, role, first, second))
 
 
 def _two_values(printout: Printout, axis: Axis, tag: Tag) -> Unreadable:
@@ -164,7 +174,9 @@ def _two_values(printout: Printout, axis: Axis, tag: Tag) -> Unreadable:
         _sample(printout, tag.label, int(row)) for row in rows_of(tag.track)[position : position + 2]
     )
     sides = ("val", "test") if is_held_out(tag.heading) else ("train", "val")
-    remedy = _pair_pattern(printout, axis, tag.label, dict(zip(sides, (first, second), strict=True)))
+    remedy = _pair_pattern(
+        printout, axis, tag.label, dict(zip(sides, (first, second), strict=True)), tag.track.x
+    )
     meanings = (
         "validation and the second a test"
         if is_held_out(tag.heading)

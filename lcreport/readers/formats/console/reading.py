@@ -51,7 +51,7 @@ def items_in(source: OpenFile) -> Iterator[Log | Table]:
         return
     runs = [
         attempt
-        for suffix, part in runs_in(printout)
+        for suffix, part in runs_in(printout, request)
         for attempt in attempts_in(part, suffix, scores, request)
     ]
     logs = []

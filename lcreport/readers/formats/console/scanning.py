@@ -13,6 +13,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from lcreport.base import limits
+from lcreport.base.english import counted
+from lcreport.core.curves import Note
 from lcreport.core.values import Floats
 from lcreport.readers.files.opened import CUT_SHORT
 from lcreport.readers.formats.console.lines import (
@@ -20,17 +22,17 @@ from lcreport.readers.formats.console.lines import (
     Line,
     Role,
     counter_role,
-    is_held_out,
     is_measure,
     read_line,
 )
 from lcreport.readers.formats.console.printout import Marks, Printout, Rows, merged
+from lcreport.readers.formats.console.records import ZEROED, names_a_loss, one_to_a_line, record_starts
+from lcreport.readers.formats.console.sides import second_at_a_step, side_below
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.request import Request
 from lcreport.readers.tables import cells
 from lcreport.readers.tables.table import Table
 
-ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
 _WIDEST = 80  # bytes of one name or number
 _TOO_VARIED = "Keep only the lines with the scores, or pick them with --pattern."
 
@@ -56,14 +58,25 @@ def numbers(label: str, role: Role, texts: list[str]) -> Floats:
     return Table({label: texts}).numbers(label, counts=role != "value")
 
 
-def scan(text: str, request: Request) -> Printout:
-    data = text.encode(errors="replace")
+def _shapes_of(data: bytes) -> tuple[list[bytes], Rows]:
+    """The shapes, and which of them each row has."""
     shapes: dict[bytes, int] = defaultdict(lambda: len(shapes))
     shape_of = np.fromiter(map(shapes.__getitem__, data.translate(ZEROED).split(b"\n")), dtype=np.intp)
     if len(shapes) > limits.CONSOLE_SHAPES:
         raise NoCurve(f"it has over {limits.CONSOLE_SHAPES:,} kinds of line, the limit. {_TOO_VARIED}")
+    return list(shapes), shape_of
+
+
+def scan(text: str, request: Request) -> Printout:
+    data = text.encode(errors="replace")
+    shapes, shape_of = _shapes_of(data)
+    if any(map(record_starts, shapes)):
+        data = one_to_a_line(data)
+        shapes, shape_of = _shapes_of(data)
+    notes = _too_long(shapes, shape_of)
     lengths = np.array([len(shape) for shape in shapes])
-    starts = np.cumsum(lengths[shape_of] + 1) - lengths[shape_of] - 1
+    widths = lengths[shape_of]
+    starts = np.cumsum(widths + 1) - widths - 1
     firsts = starts[np.diff(np.maximum.accumulate(shape_of), prepend=-1) > 0]
     lines = _read_shapes(
         [data[start : start + size] for start, size in zip(firsts.tolist(), lengths.tolist(), strict=True)],
@@ -71,7 +84,7 @@ def scan(text: str, request: Request) -> Printout:
     )
     blank = len(lines)
     lines.append(Line(""))
-    cut = _is_cut(list(shapes), shape_of)
+    cut = _is_cut(shapes, shape_of)
     if cut:
         shape_of[-1] = blank
     # "Best iteration is:" announces the line of an earlier step.
@@ -79,9 +92,7 @@ def scan(text: str, request: Request) -> Printout:
     recalled = {}
     for row in (np.flatnonzero(announces[shape_of[:-1]]) + 1).tolist():
         if shape_of[row] != blank and lines[shape_of[row]].fields:
-            recalled[row] = read_line(
-                data[starts[row] : starts[row] + lengths[shape_of[row]]].decode(), request
-            )
+            recalled[row] = read_line(data[starts[row] : starts[row] + widths[row]].decode(), request)
             shape_of[row] = blank
 
     layouts: dict[object, int] = defaultdict(lambda: len(layouts))
@@ -94,7 +105,8 @@ def scan(text: str, request: Request) -> Printout:
         is_bar=np.array([line.is_bar for line in lines])[shape_of],
         samples=dict(zip(layout_of[::-1], lines[::-1], strict=True)),
         recalled=recalled,
-        notes=[CUT_SHORT] if cut else [],
+        notes=[*notes, CUT_SHORT] if cut else notes,
+        text_of=lambda row: data[starts[row] : starts[row] + widths[row]].decode(),
     )
     found = _cut_out(data, starts, shape_of, lines, request)
     parts = defaultdict(list)
@@ -104,6 +116,15 @@ def scan(text: str, request: Request) -> Printout:
             printout.shares.add(key.label)
     printout.marks = {key: merged(*same) for key, same in parts.items()}
     return printout
+
+
+def _too_long(shapes: list[bytes], shape_of: Rows) -> list[Note]:
+    lost = [at for at, shape in enumerate(shapes) if len(shape) > limits.CONSOLE_LINE and names_a_loss(shape)]
+    if not lost:
+        return []
+    lines = counted(int(np.isin(shape_of, lost).sum()), "line")
+    text = f"Left out, as longer than {limits.CONSOLE_LINE:,} bytes: {lines} with a loss. --pattern reads any line."
+    return [Note("long_lines_dropped", text)]
 
 
 def _read_shapes(texts: list[bytes], request: Request) -> list[Line]:
@@ -244,8 +265,10 @@ def _with_sides(
 ) -> list[tuple[_Key, Marks]]:
     """Under "Validation:" or "Val loss: 0.3", a plain "Accuracy: 0.9" is a validation score too."""
     sides = ("", "val", "test")
-    said = np.array([_side_below(line, request) for line in lines])[shape_of]
+    said = np.array([side_below(line, request) for line in lines])[shape_of]
     setter = np.maximum.accumulate(np.where(said >= 0, np.arange(len(said)), 0))
+    titles = np.where(np.array([not line.fields for line in lines])[shape_of], said, 0).clip(0)
+    counters = [marks for key, marks in found if key.role != "value"]
     known = {request.heading(key.label) for key, _ in found}
     result = []
     for key, marks in found:
@@ -261,18 +284,9 @@ def _with_sides(
             # Where the log also says val_loss, a kind of line that is ever plain training is always so.
             layouts = printout.layout[marks.rows]
             side[np.isin(layouts, layouts[side == 0])] = 0
+        if not side.any():
+            side = second_at_a_step(marks, titles, counters)
         for number in np.flatnonzero(np.bincount(side)):
             label = f"{sides[number]} {key.label}".strip()
             result.append((key._replace(label=label), marks[side == number]))
     return result
-
-
-def _side_below(line: Line, request: Request) -> int:
-    """The side that a line leaves for the next: 1 for validation, 2 for test, 0 for none, -1 for no change."""
-    measures = [meaning for each in line.fields if is_measure(meaning := request.heading(each.label))]
-    counts = any(each.role != "value" for each in line.fields)
-    is_title = not measures and not line.is_bar and not line.is_remark and len(line.text) < 120
-    if line.side and (is_title or (measures and all(map(is_held_out, measures)))):
-        split = request.heading(line.side).split or "val"
-        return ("train", "val", "test").index(split)
-    return 0 if (counts and not line.is_bar) or (line.side and measures) else -1
