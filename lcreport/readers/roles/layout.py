@@ -1,5 +1,6 @@
 """A table's layout: its axis, the rows of each model, and the measures in them."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,12 +11,14 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from lcreport.base import limits
+from lcreport.core.curves import Note
 from lcreport.core.metrics import identify, metric_key
 from lcreport.readers.found import Unreadable
 from lcreport.readers.headings.meaning import FORCED, Heading, is_hyperparameter, key_of, split_of, words_of
 from lcreport.readers.headings.vocabulary import Role
-from lcreport.readers.phrases import joined_name
+from lcreport.readers.phrases import joined_name, listed, quoted
 from lcreport.readers.request import Request
+from lcreport.readers.roles import patterns
 from lcreport.readers.roles.amounts import amount_roles
 from lcreport.readers.roles.axis import find_axis
 from lcreport.readers.roles.columns import Columns
@@ -142,12 +145,52 @@ class Layout(Columns):
         keys = list(zip(x, *map(self.labels, known), strict=False))
         for name in candidates:
             finer = list(zip(keys, self.labels(name), strict=False))
-            if self._tells_apart(name, x, len(set(keys)), len(set(finer))):
+            tells_apart = self._tells_apart(name, x, len(set(keys)), len(set(finer)))
+            if tells_apart or self._has_own_sizes(name, [*known, *found]):
                 found.append(name)
                 keys = finer
         self._measures = [name for name in self._measures if name not in found]
         self.conditions += found
         return found
+
+    def _has_own_sizes(self, name: str, known: Sequence[str]) -> bool:
+        """Whether each label has a curve at sizes of its own, as data sets of unequal length give."""
+        if self.kind != "size" or self.axis is None or self.headings[name].role in _OUTCOMES:
+            return False
+        labels = self.labels(name)
+        groups = list(zip(*map(self.labels, known), strict=False)) or [()] * len(labels)
+        for share in self.named("size"):  # the curves then often meet at the same shares of their data
+            if share != self.axis and len(shares := self.labels(share)) == len(labels):
+                before, after = (
+                    set(zip(shares, groups, strict=False)),
+                    set(zip(shares, groups, labels, strict=False)),
+                )
+                if self._tells_apart(name, shares, len(before), len(after)):
+                    return True
+        sizes = self.plain_numbers(self.axis)
+        return sizes is not None and patterns.start_again_with_each(sizes.tolist(), labels, groups)
+
+    def mixed(self, known: Sequence[str]) -> list[Note]:
+        """Name the columns of no use whose few labels change within a curve. They may be conditions after all."""
+        rows = max(map(len, self.table.columns.values()))
+        unused = [
+            name
+            for name in self.headings
+            if name != self.axis and name not in (*known, *self._measures) and self._may_be_condition(name)
+            if self.headings[name].role not in _OUTCOMES and len(self.table.columns[name]) == rows
+        ]
+        curves = (list(zip(*map(self.labels, known), strict=False)) or [()] * rows) if unused else []
+        names = [
+            name
+            for name in unused
+            if len(set(curves)) < len(set(zip(curves, self.labels(name), strict=False)))
+            if len(set(self.labels(name))) <= rows / 2
+        ]
+        if not names:
+            return []
+        text = f"Left out, though changing within a curve: {listed(map(quoted, names))}. "
+        text += f"--column {shlex.quote(f'model={names[0]}')} gives each value a curve of its own."
+        return [Note("conditions_mixed", text)]
 
     def _tells_apart(self, name: str, x: Sequence[object], before: int, after: int) -> bool:
         """`before` and `after` count the rows that can be told apart without the column and with it."""

@@ -1,5 +1,6 @@
 """How a column's values run from row to row: as steps do, as sizes do, or as drawn settings do."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -65,3 +66,19 @@ def is_index(values: Floats | None) -> bool:
         and values[0] in (0, 1)
         and bool(np.mean(np.diff(values) == 1) > _MOSTLY)
     )
+
+
+def start_again_with_each(sizes: Sequence[float], labels: Sequence[str], groups: Sequence[object]) -> bool:
+    """Whether, within each group of rows, the label changes just where the sizes turn back.
+
+    An outcome, such as the depth that was chosen at each size, changes while they go on.
+    """
+    last: dict[object, tuple[float, str]] = {}
+    within: list[float] = []  # the moves in size under one label
+    between: list[float] = []  # and from one label to the next
+    for size, label, group in zip(sizes, labels, groups, strict=False):
+        if group in last:
+            (within if label == last[group][1] else between).append(np.sign(size - last[group][0]))
+        last[group] = size, label
+    onward = np.sign(sum(within))
+    return bool(onward and between and within.count(onward) > len(between) and set(between) == {-onward})

@@ -96,10 +96,16 @@ def _run_columns(layout: Layout, rows: int) -> list[str]:
         if len(table.columns[name]) == rows
         if layout.varies(name) or layout.headings[name].role in ("model", "segment") or is_seed(name)
     ]
-    tuned = any(_is_tried_value(layout, name) for name in layout.headings if is_hyperparameter(name))
+    unknown = layout.named("unknown")
+    tuned = any(
+        _is_tried_value(layout, name)
+        for name in layout.headings
+        if is_hyperparameter(name) or name in unknown
+    )
     if layout.axis and (tuned or any(layout.headings[name].role == "unknown" for name in layout.texts)):
         steps = table.numbers(layout.axis, counts=True).tolist()
         by += layout.separating(steps, [*by, *layout.named("metric", "split")], numeric=tuned)
+    layout.notes += layout.mixed([*by, *layout.named("metric", "split")])
     return by
 
 
@@ -112,7 +118,10 @@ def _is_tried_value(layout: Layout, name: str) -> bool:
     if len(steps) != len(values) or np.isnan(values).any():
         return False
     changes = values[1:] != values[:-1]
-    return bool(changes.any() and (steps[1:][changes] <= steps[:-1][changes]).all())
+    is_constant_for_a_while = is_hyperparameter(name) or 2 * np.count_nonzero(changes) < len(values)
+    return bool(
+        changes.any() and is_constant_for_a_while and (steps[1:][changes] <= steps[:-1][changes]).all()
+    )
 
 
 def _identified(layout: Layout, labels: dict[str, str]) -> Log:

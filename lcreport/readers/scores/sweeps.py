@@ -42,6 +42,7 @@ def sweeps_of(layout: Layout, axis: str) -> Iterator[MeasuredCurve | Absent]:
     if layout.kind == "param" and (settings := searched_settings(layout, axis, [*by, *parameters])):
         yield from search_of(layout, settings, sweeps_of)
         return
+    layout.notes += layout.mixed([*by, *known])
     sure = meaning.rank <= STRONG and meaning.split == "train"
     guess = sure or request.promising or not request.searching
     tags = layout.tags()
