@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace as changed
 from itertools import takewhile
 from typing import NamedTuple
@@ -39,7 +39,9 @@ def with_families_folded(
 ) -> list[Candidate]:
     """Each family takes the place of its first run. `stubs` are runs that count only as trials."""
     members = {candidate: _member(candidate) for candidate in candidates if candidate.is_run}
-    eligible = [member for member in (*members.values(), *stubs) if member.settings]
+    eligible = [
+        member for member in (*members.values(), *_own_trials(stubs, members.values())) if member.settings
+    ]
     titles = Counter(plain_name(candidate.title) for candidate in members)
     named = {
         member
@@ -51,6 +53,21 @@ def with_families_folded(
     kept = [candidate for candidate in candidates if members.get(candidate) not in taken]
     folded = [candidate for family in families for candidate in _folded(family, settings, folding)]
     return sorted([*kept, *folded], key=lambda candidate: candidate.origin.position) if folded else candidates
+
+
+def _own_trials(stubs: Sequence[Member], runs: Iterable[Member]) -> Iterator[Member]:
+    """A file of final scores is no further trial beside its run's log, or beside another such file."""
+    places = [run.origin.place for run in runs if run.origin.place] if stubs else []
+    logged = {folder for place in places for folder in (place, *place.parents)}
+    seen = set()
+    for member in stubs:
+        folder = member.origin.folder
+        if member.curves and member.origin.format == "json_text":
+            trial = folder, frozenset(member.settings.items()), member.key.seed
+            if folder in logged or trial in seen:
+                continue
+            seen.add(trial)
+        yield member
 
 
 def with_trials_shaped(scores: Sequence[tuple[MeasuredCurve, Origin]]) -> list[tuple[MeasuredCurve, Origin]]:

@@ -1,7 +1,7 @@
 """Reduce a family of runs to trials: each run's state, and its best value in each metric."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -16,7 +16,8 @@ from lcreport.core.search import SearchCurve, Trial, TrialState, as_number
 from lcreport.core.settings import ModelSettings
 from lcreport.core.training import IterationCurve
 from lcreport.core.values import Point, Stat
-from lcreport.readers.phrases import listed
+from lcreport.readers.files.names import printable
+from lcreport.readers.phrases import joined_name, listed
 
 MOST_METRICS = 4  # beside those that are asked for
 NEARLY_ALL = 0.9  # of the longest run's steps
@@ -59,7 +60,7 @@ def searches_of(
                 target_label=first.target_label,
                 x_name=first.x_name,
                 trials=tuple(trials),
-                notes=tuple(_notes(members)) if key == lead else (),
+                notes=tuple(_notes(members, trials)) if key == lead else (),
             )
         )
     return searches
@@ -195,10 +196,25 @@ def _trial(
     )
 
 
-def _notes(members: Sequence[Member]) -> list[Note]:
-    empty = [member.origin.shown for member in members if not member.curves]
-    return (
-        [Note("logs_empty", f"Empty or damaged, and counted as unfinished: {listed(empty, 3)}.")]
-        if empty
-        else []
+def _notes(members: Sequence[Member], trials: Sequence[Trial]) -> Iterator[Note]:
+    if empty := [member.origin.shown for member in members if not member.curves]:
+        yield Note("logs_empty", f"Empty or damaged, and counted as unfinished: {listed(empty, 3)}.")
+    for state in ("broken", "unfinished"):
+        runs = [
+            _shown(member)
+            for member, trial in zip(members, trials, strict=True)
+            if member.curves and trial.state == state
+        ]
+        if runs:
+            text = f"{state.capitalize()}: {listed(runs, 3)}. --separate-runs judges and forecasts each run on its own."
+            yield Note(f"runs_{state}", text)
+
+
+def _shown(member: Member) -> str:
+    """Its file, and which run it is where the file holds several."""
+    own = (
+        joined_name(member.key.model, member.key.variant)
+        if member.is_one_of_a_file or member.origin.detail
+        else ""
     )
+    return printable(f"{member.origin.shown} ({own})" if own else member.origin.shown)

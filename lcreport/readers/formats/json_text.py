@@ -12,7 +12,7 @@ from lcreport.core import codec
 from lcreport.core.curves import Absent
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.readers.files.opened import CUT_SHORT, HEAD_BYTES, OpenFile, batches, refuse_merge_markers
-from lcreport.readers.formats import catboost, huggingface
+from lcreport.readers.formats import catboost, final_scores, huggingface, python_text
 from lcreport.readers.found import Damaged, NoCurve, Unreadable
 from lcreport.readers.request import Request
 from lcreport.readers.runs.logs import Log
@@ -70,7 +70,7 @@ def items_in(data: Any, request: Request) -> Iterator[Table | Log | MeasuredCurv
     elif huggingface.matches(data):
         yield huggingface.table_in(data)
     else:
-        yield from tables_in(data, request)
+        yield from tables_in(data, request) or filter(None, [final_scores.log_in(data, request)])
 
 
 def _saved_curves(data: dict[str, Any]) -> list[MeasuredCurve]:
@@ -101,9 +101,15 @@ def _looks_like_curve(keys: Counter[str], request: Request) -> bool:
 def _document(text: str) -> tuple[Any, bool]:
     """The data, and whether it is a list of steps that was cut and is read up to its last whole record."""
     try:
-        return jiter.from_json(text.encode()), False
+        data = jiter.from_json(text.encode())
+        # json.dump(str(history)), and json.dump(frame.to_json()), save the data inside a string.
+        return _document(data) if isinstance(data, str) else (data, False)
+    except _BadJson:
+        raise
     except ValueError as error:
         bad = _BadJson(error)
+    if "'" in text and (data := python_text.data_in(text)):
+        return data, False
     has_steps = re.search(r'"(step|epoch|iteration)"\s*:\s*\d[^{]*\}', text[-5000:])
     if not bad.ends_early or not has_steps:
         raise bad
@@ -136,6 +142,8 @@ def _long_trainer_state(text: str) -> Table | None:
 
 def _is_lines(text: str, suffix: str) -> bool:
     first, _, rest = text[:HEAD_BYTES].strip().partition("\n")
+    if first.startswith(('"{', '"[', "{'")) and not rest:
+        return False
     if not first.startswith(("{", "[")):
         return True  # a message stands above the records
     return (

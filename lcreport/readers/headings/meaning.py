@@ -239,7 +239,7 @@ def _measure(cased: list[str], split: Split | None, split_words: int, whole: str
     if not is_listed(name):
         if aside := _aside([word.casefold() for word in kept], split):
             return aside
-        if name.endswith("s") and is_listed(name[:-1]):
+        if name.endswith("s") and not name.endswith("_s") and is_listed(name[:-1]):  # loss_s is no plural
             name = name[:-1]
     if split is None and whole.strip().startswith(vocabulary.VALIDATION_PREFIXES):
         split = "val"

@@ -97,7 +97,7 @@ DERIVED = _set("diff difference vs n num count to")  # from a metric, as in time
 # What is logged beside the scores, and is none.
 ASIDES = BOUNDS | _set(
     "lr lr0 lr1 lr2 time times timestamp date wall walltime seconds sec secs second ms minutes runtime duration "
-    "elapsed eta memory mem gpu cpu grad gradient norm diff difference rank flos flops tokens "
+    "timer elapsed eta memory mem gpu cpu grad gradient norm diff difference rank flos flops tokens "
     "throughput speed momentum params parameters scale decay "
     "size sizes n num count samples support vs weight patience fps len length pid restore this"
 )

@@ -29,6 +29,7 @@ def runs_of(log: Log, request: Request, configurations: Sequence[Mapping[str, An
     """The log's run, or one for each attempt."""
     notes = list(log.notes)
     tags = repairs.with_phases_joined([tag for tag in sided(log) if tag.track])
+    tags = _with_total_as_loss(tags, request, notes)
     tags = _with_roles([_with_stated_metric(tag, log) for tag in _placed(tags)], request)
     scores = [tag for tag in tags if tag.heading.role == "measure"]
     if not scores:
@@ -78,6 +79,24 @@ def _with_stated_metric(tag: Tag, log: Log) -> Tag:
     ):
         return changed(tag, heading=replace(tag.heading, name=log.facts.metric))
     return tag
+
+
+def _with_total_as_loss(tags: list[Tag], request: Request, notes: list[Note]) -> list[Tag]:
+    """In "Train - Total: 0.9, Recon: 0.7, KL: 0.2", the total is the loss: no other is logged, and it falls."""
+    totals = [tag for tag in tags if tag.heading.name.casefold() == "total" and tag.heading.role == "measure"]
+    if not totals or request.asks_for("total", "total"):
+        return tags
+    others = [identify(tag.heading.name) for tag in tags if tag.heading.role == "measure"]
+    y = min(totals, key=lambda tag: tag.is_held_out).track.y
+    falls = np.count_nonzero(y[1:] < y[0]) > (len(y) - 1) / 2
+    if not falls or not _may_be_score(totals[0]) or any(m.is_reward or m.name == "Loss" for m in others):
+        return tags
+    text = f"No loss is named, so the total is taken for it: {listed(quoted(tag.label) for tag in totals)}."
+    if all(tag.is_held_out for tag in totals) and any(tag.heading.split == "train" for tag in tags):
+        text += " Training logs no total, and its parts are shown one by one, as their weights are unknown."
+    notes.append(Note("total_as_loss", text))
+    labels = {tag.label for tag in totals}
+    return [changed(t, heading=replace(t.heading, name="loss")) if t.label in labels else t for t in tags]
 
 
 def _with_roles(tags: list[Tag], request: Request) -> list[Tag]:

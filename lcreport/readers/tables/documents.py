@@ -9,11 +9,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from lcreport.base import limits
-from lcreport.core.curves import Absent
+from lcreport.core.curves import Absent, Note
 from lcreport.core.metrics import identify
 from lcreport.readers.files.names import is_generic
 from lcreport.readers.found import NoCurve
 from lcreport.readers.headings.meaning import heading, is_hyperparameter, is_listed, key_of
+from lcreport.readers.phrases import listed
 from lcreport.readers.request import Request
 from lcreport.readers.tables import cells, shapes
 from lcreport.readers.tables.facts import ABOUT, card_state, catboost_metric, facts_of, reported_error
@@ -40,6 +41,9 @@ class _Above:
 def tables_in(data: Any, request: Request) -> list[Table | Absent]:
     walk = _Walk(request)
     found = list(walk.visit(data, _Above()))
+    if walk.unread:
+        note = Note("lists_left_out", f"Not recognised as scores, and left out: {listed(walk.unread)}.")
+        found = [changed(t, notes=(*t.notes, note)) if isinstance(t, Table) else t for t in found]
     # Any JSON may have an "error" key. It is a model's only beside curves, or in a file named outright.
     return [] if request.searching and len(found) == walk.errors else found
 
@@ -48,6 +52,7 @@ class _Walk:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.errors = 0
+        self.unread: dict[str, None] = {}  # the keys of lists of decimal numbers that are in no table
 
     def visit(self, node: Any, above: _Above) -> Iterator[Table | Absent]:
         if above.depth > limits.NESTING:
@@ -91,6 +96,11 @@ class _Walk:
         roles = {self.request.heading(key).role for key in arrays.keys() - axes.keys()}
         if "measure" in roles or (above.axes and "unknown" in roles and not children):
             yield Table(above.axes | arrays, above.named_facts)
+        else:
+            series = (
+                key for key, values in arrays.items() if len(values) > 2 and isinstance(values[-1], float)
+            )
+            self.unread |= dict.fromkeys(key for key in series if key not in axes)
         for key, child in children.items():
             # The only list among plain facts is the curve itself, whatever its key.
             is_body = len(children) == 1 < len(node) and isinstance(child, list)

@@ -194,7 +194,23 @@ def _blocks(rows: list[Row], lines: Sequence[int], start: int) -> list[_Block]:
             "its lines are no table: none holds a plain number under the header. "
             "Save a row of numbers for each size or step, such as 100,0.85 under train_size,val_score."
         )
+    if not any(block.rows for block in blocks):
+        _require_header(rows, start)
     return [block for block in blocks if block.rows] or blocks[:1]
+
+
+def _require_header(rows: list[Row], start: int) -> None:
+    """A line with nothing under it may be a log that has only begun. Say so if it is something else."""
+    if sum(map(_has_numbers, rows[:start])) > 1:
+        raise Damaged(
+            "its numbers have no header above them. Add one, such as epoch,val_loss, as the first line."
+        )
+    names = [text_of(cell) for cell in rows[start]]
+    if header_score(rows[start]) < 1 or any(re.search(r"(?<![\w@:.-])\d+\.\d|[{}<]", name) for name in names):
+        raise Damaged(
+            f"it holds no table, only text such as {quoted(' '.join(names))}. "
+            "Save a header, such as epoch,val_loss, and a row of numbers for each step or size."
+        )
 
 
 def _is_wordy_data(row: Row, block: _Block) -> bool:
