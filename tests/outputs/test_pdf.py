@@ -20,6 +20,10 @@ def pdf_of(report, folder):
     return pypdf.PdfReader(folder / "r.pdf")
 
 
+def links_to_models(page):
+    return [link for link in page.annotations if link.get_object()["/Dest"][1:].isdigit()]
+
+
 def tagged(node, role):
     node = node.get_object()
     if isinstance(node, dict):
@@ -50,7 +54,7 @@ def test_pages_have_footers_bookmarks_and_links_and_no_small_print(tmp_path):
         text = page.extract_text(visitor_text=note_size)
         assert all(part in text for part in ("Week 1", report.id, f"Page {number} of {len(pdf.pages)}"))
     assert min(sizes) >= 7.99
-    assert len(pdf.pages[0].annotations) == len(report.models)
+    assert len(links_to_models(pdf.pages[0])) == len(report.models)
     assert [item.title for item in pdf.outline[1] if not isinstance(item, list)][:2] == [
         "Models",
         "Comparison",
@@ -67,7 +71,7 @@ def test_twelve_models_with_changes_fit_the_first_page(tmp_path, paper):
 
     lcreport.build(week(0, 0.8), date="2027-01-01").write(tmp_path / "then.json")
     pdf = pdf_of(lcreport.build(week(0.03, 0.85), baseline=tmp_path / "then.json", paper=paper), tmp_path)
-    assert len(pdf.pages[0].annotations) == 12  # each row's link
+    assert len(links_to_models(pdf.pages[0])) == 12
     assert round(pdf.pages[0].mediabox.width) == {"A4": 595, "Letter": 612}[paper]
 
 
