@@ -158,3 +158,20 @@ def test_the_tolerance_does_not_shrink_to_nothing_with_a_loss():
     assert sized(vanishing, sd=0, metric="loss").tolerance == pytest.approx(5e-5)
     exploded = np.array([1e9, 1e6, 1e3, 9, 3, 2, 1, 0.5])
     assert sized(exploded, sd=0, metric="mse").tolerance == pytest.approx(0.01)
+
+
+@pytest.mark.parametrize(
+    ("val", "train", "asked", "verdict"),
+    [
+        (np.linspace(0.45, 0.35, 8), np.linspace(0.44, 0.34, 8), "accuracy", "getting_worse"),
+        (np.linspace(0.45, 0.35, 8), None, "accuracy", "getting_worse"),
+        (np.full(8, 0.40), 0.36, "accuracy", "converged"),
+        (np.full(8, 50.0), 53.0, "rmse", "converged"),
+    ],
+)
+def test_a_poor_curve_is_judged_in_the_metric_that_it_is_given(val, train, asked, verdict):
+    curve = lcreport.size_curve(
+        SIZES, None if train is None else folds(np.broadcast_to(train, 8)), folds(val)
+    )
+    lead = lcreport.build(curve, metric=asked).models[0].lead_curve
+    assert (lead.metric.casefold(), lead.verdict) == (asked, verdict)

@@ -21,6 +21,7 @@ C = TypeVar("C", bound=BaseCurve)
 
 UNIT_TOLERANCE = 0.01
 RELATIVE_TOLERANCE = 0.02  # of the validation level
+REVERSED_GAP = 1 / 3  # of the level; on real curves, validation is never that far ahead of training
 LEAST_TOLERANCE = 0.001  # of where the curve began, or of 1 if it began above that
 _NEAR = 3  # a target within this factor of the best score is on the scores' scale
 
@@ -66,7 +67,7 @@ def orient(curve: C, settings: ModelSettings) -> C:
     guessed = higher is None
     if higher is None:
         was_guessed = curve.direction_is_guessed and curve.higher_is_better is not None
-        higher = curve.sign > 0 if was_guessed else _suggests_higher(curve, beyond=0.0) is not False
+        higher = curve.sign > 0 if was_guessed else _suggests_higher(curve)
         notes.append(_direction_note(higher))
 
     unit = _unit(metric, values)
@@ -100,18 +101,15 @@ def orient(curve: C, settings: ModelSettings) -> C:
     ).summarised()
 
 
-def _suggests_higher(curve: BaseCurve, beyond: float) -> bool | None:
-    """Whether the values look as if higher were better. None where nothing differs by more than `beyond`."""
+def _suggests_higher(curve: BaseCurve) -> bool:
+    """Whether the values look as if higher were better."""
     values = curve.values()
     # A model does better on the rows that it was fitted to.
-    gap = middle_of(curve.gaps() or [0.0])
-    if gap and abs(gap) > max(beyond, RELATIVE_TOLERANCE * abs(float(values[-1]))):
+    gap = median(curve.gaps() or [0.0])
+    if gap and abs(gap) > RELATIVE_TOLERANCE * abs(float(values[-1])):
         return gap > 0
-    if len(values) < 2 or (beyond and not curve.shows_learning):
-        return None
     # Learning improves a metric, and most of all at the start.
-    gain = middle_of(values[1:]) - float(values[0])
-    return gain > 0 if abs(gain) > beyond else None
+    return len(values) < 2 or bool(median(values[1:]) >= values[0])
 
 
 def _direction_note(higher: bool) -> Note:
@@ -139,13 +137,26 @@ def _check_direction(curve: BaseCurve, metric: Metric) -> None:
     values, higher = curve.values(), metric.higher_is_better
     if higher is None or not len(values):
         return
-    beyond = max(_tolerance(curve, _unit(metric, values), values, higher), 2 * curve.first_error())
-    if _suggests_higher(curve, beyond) is (not higher):
+    if _looks_reversed(curve, metric, higher):
         word, other = ("higher", "lower") if higher else ("lower", "higher")
         raise WrongMetric(
             f"Are its scores really {metric.name}? They go from {values[0]:.4g} to {values[-1]:.4g}, and look as "
             f"if {other} were better. If they are, add --{word}-is-better. If not, give their own metric as --metric."
         )
+
+
+def _looks_reversed(curve: BaseCurve, metric: Metric, higher: bool) -> bool:
+    """Real scores do fall, and validation does beat training by a little, so neither alone is a reason to ask."""
+    values, sign = curve.values(), 1 if higher else -1
+    unit = _unit(metric, values)
+    training_ahead = sign * median(curve.gaps() or [0.0])
+    if training_ahead < -REVERSED_GAP * abs(float(values[-1])):
+        return True
+    is_natural = unit == 1 and higher  # a score from 0 to 1 needs no assumption to be what it is called
+    if is_natural or training_ahead > 0 or len(values) < 2 or not curve.shows_learning:
+        return False
+    noise = max(_tolerance(curve, unit, values, higher), 2 * curve.first_error())
+    return sign * (median(values[1:]) - float(values[0])) < -noise
 
 
 def _unit(metric: Metric, values: Floats) -> float | None:
