@@ -9,11 +9,10 @@ from lcreport.arrange.copies import without_copies
 from lcreport.arrange.identity import Candidate, named, named_absent
 from lcreport.arrange.searches.folding import Folding, stub, with_families_folded, with_trials_shaped
 from lcreport.arrange.seeds import kept_apart, with_seeds_joined
-from lcreport.arrange.training import curves_of
 from lcreport.base import limits
 from lcreport.core.curves import Absent
 from lcreport.core.kinds import MeasuredCurve
-from lcreport.core.runs import Key
+from lcreport.core.runs import Key, Run
 from lcreport.core.settings import ModelSettings
 from lcreport.core.training import IterationCurve
 from lcreport.readers import Findings, InputContents
@@ -55,13 +54,13 @@ def arranged(
         Candidate(Key(model=curve.name), [curve], origin)
         for curve, origin in with_trials_shaped(found.scores)
     ]
-    candidates += [Candidate(run.key, curves_of(run, request), origin) for run, origin in found.runs]
+    candidates += [Candidate(run.key, _curves_of(run, request), origin) for run, origin in found.runs]
     candidates, copies = without_copies(candidates)
     if not settings.separate_runs:
         candidates = with_seeds_joined(candidates, one_model=one_model)
     if folding and not settings.separate_runs:
         stubs = [
-            stub(run.key, curves_of(run, request) if run.series else [], origin)
+            stub(run.key, _curves_of(run, request) if run.series else [], origin)
             for run, origin in found.stubs
         ]
         candidates = with_families_folded(candidates, stubs, settings, folding, one_model=one_model)
@@ -80,6 +79,12 @@ def arranged(
         skipped=[pair for pair in dict([*found.skipped, *copies]).items() if pair[0] not in used],
         columns=found.columns,
     )
+
+
+def _curves_of(run: Run, request: Request) -> Sequence[IterationCurve]:
+    from lcreport.arrange.training import curves_of  # which a report without runs never needs
+
+    return curves_of(run, request)
 
 
 def still_absent(found: Findings, curves: Sequence[MeasuredCurve]) -> list[tuple[Absent, Origin]]:

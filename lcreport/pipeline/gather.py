@@ -62,6 +62,8 @@ class Gathered:
         self.files: dict[str, SourceFile] = {}
         self.skipped: list[tuple[str, str]] = []
         self.columns: dict[str, bool] = {}
+        self._unnamed: dict[bytes, int] = {}  # the number of the first unnamed model with these values
+        self._last_unnamed = 1
 
     def entry(self, name: str) -> Entry:
         """Letter case and spacing never make another model."""
@@ -82,7 +84,9 @@ class Gathered:
 
     def _add_model(self, stem: str, curves: list[MeasuredCurve]) -> None:
         """A second curve of the same thing is another model, as is any second curve without a name."""
-        for number in count(1):
+        # Each unnamed curve takes the next number, unless it repeats an earlier one.
+        values = None if curves[0].name else curves[0].values().tobytes()
+        for number in count(1 if values is None else self._unnamed.get(values, self._last_unnamed)):
             entry = self.entry(stem if number == 1 else f"{stem} ({number})")
             if number == 2 and curves[0].name:
                 curves = [replace(curve, namesake_of=curve.namesake_of or stem) for curve in curves]
@@ -90,6 +94,9 @@ class Gathered:
             if not any(_clash(held, curve) for held in entry.curves for curve in fresh):
                 break
         entry.curves += fresh
+        if values is not None:
+            self._unnamed.setdefault(values, number)
+            self._last_unnamed = max(self._last_unnamed, number)
 
     def record(self, found: InputContents) -> InputContents:
         """Note the files that were read. The curves that come back cite them by names of their own."""

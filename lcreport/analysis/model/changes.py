@@ -2,8 +2,9 @@
 
 import datetime
 import math
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from msgspec.structs import replace
 
@@ -15,6 +16,8 @@ from lcreport.core.results import BROKEN_VERDICTS, Before, Change, Level, Regres
 
 WIDEST_SPREAD = 5  # times the other review's standard error
 TOO_GOOD = 0.9  # the share of the remaining error whose loss in one review suggests a leak
+
+_Topic: TypeAlias = tuple[str, str]  # a metric and a segment
 
 
 def with_changes(
@@ -46,7 +49,24 @@ def with_changes(
 
 def pasts_of(readings: Sequence[Reading], past: Sequence[Past]) -> list[Past | None]:
     """What is known of each reading from earlier reviews."""
-    return [_past_of(reading, readings, past) for reading in readings]
+    pasts: dict[_Topic, list[Past]] = defaultdict(list)
+    for earlier in past:
+        pasts[_topic(earlier.last)].append(earlier)
+    alike = _by_topic(readings)
+    return [_past_of(reading, alike[_topic(reading)], pasts[_topic(reading)]) for reading in readings]
+
+
+def _topic(about: Reading | Before) -> _Topic:
+    subject = about.subject
+    return subject.metric, subject.segment
+
+
+def _by_topic(readings: Sequence[Reading]) -> dict[_Topic, list[Reading]]:
+    """Only curves of one topic can be comparable, so hundreds of segments need not each meet all others."""
+    groups: dict[_Topic, list[Reading]] = defaultdict(list)
+    for reading in readings:
+        groups[_topic(reading)].append(reading)
+    return groups
 
 
 def _past_of(reading: Reading, readings: Sequence[Reading], past: Sequence[Past]) -> Past | None:
@@ -67,11 +87,14 @@ def _past_of(reading: Reading, readings: Sequence[Reading], past: Sequence[Past]
 
 def lost_curves(readings: Sequence[Reading], past: Sequence[Past]) -> list[Past]:
     """What the model was last compared on, and has no score in now. A model with no score at all is pending."""
-    scored = [reading for reading in readings if reading.level]
+    scored = _by_topic([reading for reading in readings if reading.level])
+    if not scored:
+        return []
     return [
         earlier
         for earlier in past
-        if scored and earlier.counted and not any(_comparable(earlier.last, reading) for reading in scored)
+        if earlier.counted
+        and not any(_comparable(earlier.last, reading) for reading in scored[_topic(earlier.last)])
     ]
 
 

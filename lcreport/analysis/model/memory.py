@@ -72,13 +72,13 @@ def _continued(newer: tuple[Past, ...], older: tuple[Past, ...]) -> tuple[Past, 
 def handed_on(model: Model, date: datetime.date) -> tuple[Past, ...]:
     """The model's past with this review added to it."""
     earlier = model.past or ()
-    renewed, superseded = [], []
+    renewed, superseded = [], set()
     for reading, match in zip(model.curves, pasts_of(model.curves, earlier), strict=True):
         if match and not _replaces_last(reading):
             renewed.append(match)
         elif entry := _renewed(model, reading, match, date):
             renewed.append(entry)
-        superseded.append(match)
+        superseded.add(match)
     if not any(reading.level for reading in model.curves):
         return earlier
     # What the model no longer has is kept, in case it comes back.
