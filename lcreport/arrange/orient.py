@@ -105,11 +105,11 @@ def _suggests_higher(curve: BaseCurve) -> bool:
     """Whether the values look as if higher were better."""
     values = curve.values()
     # A model does better on the rows that it was fitted to.
-    gap = median(curve.gaps() or [0.0])
+    gap = middle_of(curve.gaps() or [0.0])
     if gap and abs(gap) > RELATIVE_TOLERANCE * abs(float(values[-1])):
         return gap > 0
     # Learning improves a metric, and most of all at the start.
-    return len(values) < 2 or bool(median(values[1:]) >= values[0])
+    return len(values) < 2 or bool(middle_of(values[1:]) >= values[0])
 
 
 def _direction_note(higher: bool) -> Note:
@@ -149,14 +149,14 @@ def _looks_reversed(curve: BaseCurve, metric: Metric, higher: bool) -> bool:
     """Real scores do fall, and validation does beat training by a little, so neither alone is a reason to ask."""
     values, sign = curve.values(), 1 if higher else -1
     unit = _unit(metric, values)
-    training_ahead = sign * median(curve.gaps() or [0.0])
+    training_ahead = sign * middle_of(curve.gaps() or [0.0])
     if training_ahead < -REVERSED_GAP * abs(float(values[-1])):
         return True
     is_natural = unit == 1 and higher  # a score from 0 to 1 needs no assumption to be what it is called
     if is_natural or training_ahead > 0 or len(values) < 2 or not curve.shows_learning:
         return False
     noise = max(_tolerance(curve, unit, values, higher), 2 * curve.first_error())
-    return sign * (median(values[1:]) - float(values[0])) < -noise
+    return sign * (middle_of(values[1:]) - float(values[0])) < -noise
 
 
 def _unit(metric: Metric, values: Floats) -> float | None:
