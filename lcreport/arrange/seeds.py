@@ -222,10 +222,13 @@ def _notes(seeds: list[tuple[str, IterationCurve]]) -> Iterator[Note]:
     for label, curve in seeds:
         for note in curve.notes:
             owners[note].append(label)
+    # Seeds log nearly the same things, so the fullest list of what is not shown stands for all.
+    if lists := [note for note in owners if note.code == "series_left_out"]:
+        yield max(lists, key=lambda note: len(note.text))
     given: Counter[str] = Counter()
     for note, labels in owners.items():
         given[note.code] += 1
-        if given[note.code] <= _MOST_NOTED:
+        if given[note.code] <= _MOST_NOTED and note not in lists:
             yield (
                 note if len(labels) == len(seeds) else Note(note.code, f"Seed {listed(labels)}: {note.text}")
             )

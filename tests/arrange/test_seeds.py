@@ -165,3 +165,12 @@ def test_a_folder_above_the_input_does_not_overrule_a_runs_own_seed(arrange):
 
 def test_a_number_is_a_setting_even_under_the_name_of_a_place(arrange):
     assert len(models(arrange(configured(seed1={"drop_path": 0.1}, seed2={"drop_path": 0.2})))) == 2
+
+
+def test_what_is_not_shown_is_listed_once_for_all_seeds(arrange):
+    files = {
+        "net/seed0/log.csv": "epoch,loss,time\n1,0.9,5\n2,0.5,9\n",
+        "net/seed1/log.csv": "epoch,loss,time,mem\n1,0.8,5,3\n2,0.4,9,4\n",
+    }
+    (curve,) = arrange(files).curves
+    assert [note.text for note in curve.notes] == ["Also logged, and not shown: time and mem."]
