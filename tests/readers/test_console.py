@@ -262,7 +262,7 @@ def test_validation_within_epochs_is_kept_beside_their_sums():
 
 
 def test_a_number_without_a_name_is_noted():
-    (log,) = logs(printed("Epoch {e} loss: {t} (train) {v} (val)"))
+    (log,) = logs(printed("Epoch {e} loss: {t} {v}"))
     assert [note.code for note in log.notes] == ["unnamed_value_dropped"]
 
 

@@ -1,5 +1,6 @@
 """Inputs in which a run, a point or a column could be lost or mixed up without anyone's noticing."""
 
+import json
 import math
 
 import pytest
@@ -164,6 +165,11 @@ HISTORY = {"loss": TRAIN, "val_loss": VAL}
     "text",
     [
         str(HISTORY),
+        json.dumps(str(HISTORY)),
+        json.dumps(json.dumps(HISTORY)),
+        "".join(json.dumps({"loss": t, "val_loss": v}, indent=2) for t, v in zip(TRAIN, VAL, strict=True)),
+        "".join(f"{{'loss': {t}, 'val_loss': {v}}}\n" for t, v in zip(TRAIN, VAL, strict=True)),
+        f"Train loss: {TRAIN}\nVal loss: {VAL}\n",
         str(HISTORY).replace("0.9,", "np.float32(0.9),").replace("0.62", "tensor(0.62, device='cuda:0')"),
     ],
 )
@@ -192,3 +198,52 @@ def test_code_in_a_printed_history_is_refused(error):
 )
 def test_only_a_header_is_said_to_have_no_rows(error, name, text, cause):
     assert cause in error(text, name)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Epoch {e}: loss = {t} (train), {v} (val)",
+        "Epoch {e}: loss = {v} (val) {t} (train)",
+        "Epoch {e}: {t} train loss, {v} val loss",
+        "Epoch {e} loss {t}\n{v} loss on validation",
+        "Epoch {e} | Loss: train {t}, val {v} | Acc: train 0.{e}1, val 0.{e}2",
+        "Epoch {e} loss {t} (val {v}) acc 0.{e}1 (val 0.{e}2)",
+        "Epoch {e} T_loss {t} V_loss {v}",
+        "Epoch {e} loss {t}\nEvaluating...\nEpoch {e} loss {v}\nTesting...\nEpoch {e} loss 1{v}",
+    ],
+)
+def test_a_side_is_found_wherever_it_is_printed(curve, template):
+    lead = curve(printed(template), "net.log")
+    assert (lead.is_loss, lead.train.y.tolist(), lead.val.y.tolist()) == (True, TRAIN, VAL)
+
+
+def test_a_side_in_brackets_is_not_passed_on():
+    found = series(printed("Epoch {e} loss 1{t} (val 1{v}) acc {t} (val {v})"))
+    assert (found["train acc"], found["val acc"]) == ((EPOCHS, TRAIN), (EPOCHS, VAL))
+
+
+def interleaved(header):
+    rows = zip(EPOCHS, TRAIN, VAL, strict=True)
+    return table(header, [row for e, t, v in rows for row in ((e, 1, t), (e, 0, v))])
+
+
+def test_a_flag_says_the_side_of_each_row(curve):
+    lead = curve(interleaved("epoch,is_train,loss"))
+    assert (lead.train.y.tolist(), lead.val.y.tolist()) == (TRAIN, VAL)
+
+
+def test_a_column_whose_rows_are_averaged_is_named(curve):
+    assert "--column model=regime" in notes(curve(interleaved("epoch,regime,loss")))["conditions_mixed"]
+
+
+def test_a_setting_that_sounds_like_an_outcome_separates_curves(found):
+    rows = [(length, n + length, 1 / n) for length in (16, 32) for n in (100, 200, 300)]
+    result = found(table("seq_len,n_train,val_mae", rows))
+    assert list(sizes_by_model(result).values()) == [[116, 216, 316], [132, 232, 332]]
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.json", str(TRAIN)), ("a.csv", str(TRAIN).strip("[]"))])
+def test_the_remedy_for_a_bare_series_reads_all_of_it(error, curve, name, text):
+    assert error(text, name).endswith("--column step=row --column train=1.")
+    assert curve(text, name, column={"step": "row", "train": "1"}).train.y.tolist() == TRAIN

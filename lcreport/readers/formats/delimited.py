@@ -14,6 +14,7 @@ import numpy as np
 
 from lcreport.core.curves import Note
 from lcreport.readers.files.opened import CUT_SHORT, OpenFile, batches, refuse_merge_markers
+from lcreport.readers.formats import python_text
 from lcreport.readers.found import Damaged, NoCurve, Unreadable
 from lcreport.readers.headings.meaning import is_hyperparameter
 from lcreport.readers.tables import cells, grid
@@ -26,6 +27,9 @@ _BLOCK = 512  # rows: few enough to stay in the processor's cache
 def parse(source: OpenFile) -> Iterator[Table]:
     if source.suffix == ".json" and re.search(r'^\s*[\[{]\s*("|$)', source.opening[:1000], re.MULTILINE):
         raise Damaged("it is not valid JSON, as text stands above its opening bracket. Remove that text.", 1)
+    if python_text.NAMED_LIST.match(source.opening) and (lists := python_text.named_lists(source.text())):
+        yield Table(lists)
+        return
     delimiter, first_rows = _sniff(source.opening)
     score, position = grid.find_header(first_rows)
     header = grid.names_of(first_rows[position]) if score else []

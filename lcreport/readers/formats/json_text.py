@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import jiter
@@ -65,6 +66,8 @@ def items_in(data: Any, request: Request) -> Iterator[Table | Log | MeasuredCurv
         yield from _saved_curves(data)
     elif isinstance(data, dict) and {"format", "models"} <= data.keys() and isinstance(data["format"], int):
         raise NoCurve("it is a report that lcreport wrote. Give it as an input of its own.")
+    elif isinstance(data, list) and len(data) > 1 and all(type(value) is float for value in data):
+        yield Table({"1": data})  # named by its place, as the column of a file without a header is
     elif catboost.matches(data):
         yield catboost.log_of(data)
     elif huggingface.matches(data):
@@ -108,6 +111,9 @@ def _document(text: str) -> tuple[Any, bool]:
         raise
     except ValueError as error:
         bad = _BadJson(error)
+    if bad.cause == "trailing characters":  # json.dump, called again and again on one file
+        with suppress(ValueError):
+            return jiter.from_json(("[" + re.sub(r"\}\s*\{", "},{", text) + "]").encode()), False
     if "'" in text and (data := python_text.data_in(text)):
         return data, False
     has_steps = re.search(r'"(step|epoch|iteration)"\s*:\s*\d[^{]*\}', text[-5000:])
@@ -175,5 +181,7 @@ def _records(text: str) -> Iterator[list[Record]]:
                 try:
                     records.append(jiter.from_json(line))
                 except ValueError as error:
-                    raise _BadJson(error, number) from None
+                    if not isinstance(printed := python_text.data_in(line.decode()), dict):
+                        raise _BadJson(error, number) from None
+                    records.append(printed)
         yield records

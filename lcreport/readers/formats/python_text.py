@@ -2,10 +2,12 @@
 
 import ast
 import math
+import re
 from typing import Any
 
 LONGEST = 2**21  # characters; Python's parser takes some hundred times a text's size in memory
 
+NAMED_LIST = re.compile(r"\s*([^\W\d][\w /@-]{0,60}?)( ?[:=] *)\[[^\]\n]*,")
 _NAMED = {"nan": math.nan, "inf": math.inf}
 _WRAPPERS = ("float16", "float32", "float64", "int32", "int64", "array", "tensor")
 
@@ -18,6 +20,17 @@ def data_in(text: str) -> Any:
         return _value(ast.parse(text.strip(), mode="eval").body)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+
+
+def named_lists(text: str) -> dict[str, Any] | None:
+    """The lists in a text whose every line is like "Train loss: [0.9, 0.7]"."""
+    lists = {}
+    for line in filter(str.strip, text.splitlines()):
+        found = NAMED_LIST.match(line)
+        if not found or found[1] in lists or not isinstance(values := data_in(line[found.end(2) :]), list):
+            return None
+        lists[found[1]] = values
+    return lists
 
 
 def _value(node: ast.expr | None) -> Any:

@@ -123,7 +123,8 @@ HYPERPARAMETERS = _set(
     "ccpalpha lr dropout weightdecay batchsize hiddensize hiddenunits ncomponents nfeatures numfeatures "
     "nlayers numlayers nclusters nhidden nunits numunits regularization "
     "regularisation polynomialdegree complexity l1ratio reglambda regalpha l2leafreg minchildweight "
-    "minchildsamples colsamplebytree varsmoothing maxiter hiddendim hiddenlayersizes"
+    "minchildsamples colsamplebytree varsmoothing maxiter hiddendim hiddenlayersizes "
+    "imgsize imagesize imgsz patchsize kernelsize windowsize embeddingsize"
 )
 # Settings whose values are words, some of which name a metric too: penalty=l2, criterion=log_loss.
 CHOICES = _set(

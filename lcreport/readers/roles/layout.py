@@ -155,11 +155,12 @@ class Layout(Columns):
 
     def _has_own_sizes(self, name: str, known: Sequence[str]) -> bool:
         """Whether each label has a curve at sizes of its own, as data sets of unequal length give."""
-        if self.kind != "size" or self.axis is None or self.headings[name].role in _OUTCOMES:
+        if self.kind != "size" or self.axis is None or self.headings[name].role in ("size", "step"):
             return False
         labels = self.labels(name)
         groups = list(zip(*map(self.labels, known), strict=False)) or [()] * len(labels)
-        for share in self.named("size"):  # the curves then often meet at the same shares of their data
+        # The curves then often meet at the same shares of their data.
+        for share in () if self._may_be_outcome(name) else self.named("size"):
             if share != self.axis and len(shares := self.labels(share)) == len(labels):
                 before, after = (
                     set(zip(shares, groups, strict=False)),
@@ -176,7 +177,8 @@ class Layout(Columns):
         unused = [
             name
             for name in self.headings
-            if name != self.axis and name not in (*known, *self._measures) and self._may_be_condition(name)
+            if name != self.axis and name not in known and self._may_be_condition(name)
+            if name not in self._measures or self._shares_steps(name)
             if self.headings[name].role not in _OUTCOMES and len(self.table.columns[name]) == rows
         ]
         curves = (list(zip(*map(self.labels, known), strict=False)) or [()] * rows) if unused else []
@@ -192,6 +194,14 @@ class Layout(Columns):
         text += f"--column {shlex.quote(f'model={names[0]}')} gives each value a curve of its own."
         return [Note("conditions_mixed", text)]
 
+    def _shares_steps(self, name: str) -> bool:
+        """Whether a log has rows at one step that differ in this column's whole numbers, and so get averaged."""
+        values = self.plain_numbers(name)
+        steps = self.plain_numbers(self.axis) if self.axis and self.kind == "step" else None
+        if values is None or steps is None or len(values) != len(steps) or np.any(values % 1 != 0):
+            return False
+        return bool(((np.diff(steps) == 0) & (np.diff(values) != 0)).any())
+
     def _tells_apart(self, name: str, x: Sequence[object], before: int, after: int) -> bool:
         """`before` and `after` count the rows that can be told apart without the column and with it."""
         labels, has_folds = self.labels(name), bool(self.named("fold"))
@@ -199,12 +209,14 @@ class Layout(Columns):
         if settles_all and has_folds and self.kind != "step" and name in self.texts:
             return min(Counter(labels).values()) > 1  # however few rows clash, they are no repeats
         # The epochs trained or the rows tested differ by chance among unlabelled folds.
-        may_be_outcome = self.headings[name].role in _OUTCOMES and not is_hyperparameter(name)
-        if may_be_outcome and self.kind == "size" and not (settles_all or has_folds):
+        if self._may_be_outcome(name) and self.kind == "size" and not (settles_all or has_folds):
             return False
         least = 2 if name in self.texts else max(2, _LEAST_COVER * len(set(x)))
         spans = len(set(zip(x, labels, strict=True)))
         return after >= _LEAST_GAIN * before and spans >= least * len(set(labels))
+
+    def _may_be_outcome(self, name: str) -> bool:
+        return self.headings[name].role in _OUTCOMES and not is_hyperparameter(name)
 
     def _may_be_condition(self, name: str) -> bool:
         role = self.headings[name].role

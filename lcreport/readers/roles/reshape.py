@@ -10,16 +10,25 @@ from lcreport.core.curves import Note
 from lcreport.core.metrics import identify, metric_key
 from lcreport.core.values import Floats
 from lcreport.readers.found import Unreadable
-from lcreport.readers.headings.meaning import heading, is_hyperparameter, is_listed, key_of, words_of
+from lcreport.readers.headings.meaning import (
+    heading,
+    is_hyperparameter,
+    is_listed,
+    key_of,
+    split_of,
+    words_of,
+)
 from lcreport.readers.phrases import listed, quoted
 from lcreport.readers.request import Request
 from lcreport.readers.tables.table import Column, Table
 
 ROW = "row"  # as in --column step=row
+_FLAGS = {"1": True, "true": True, "0": False, "false": False}
 
 
 def reshaped(table: Table, request: Request) -> Table:
-    return _with_models_stacked(_with_spellings_joined(_with_rows_counted(table, request), request), request)
+    table = _with_flag_as_split(_with_rows_counted(table, request))
+    return _with_models_stacked(_with_spellings_joined(table, request), request)
 
 
 def metric_of_file(request: Request) -> str:
@@ -35,6 +44,21 @@ def _with_rows_counted(table: Table, request: Request) -> Table:
         return table
     rows = max(map(len, table.columns.values()), default=0)
     return changed(table, columns={**table.columns, ROW: np.arange(rows, dtype=float)})
+
+
+def _with_flag_as_split(table: Table) -> Table:
+    """A column such as is_train, of ones and zeros or of True and False, says each row's side."""
+    for name in table.columns:
+        side = split_of(key_of(name)[2:]) if key_of(name).startswith("is") else None
+        if side and "split" not in table.columns and not table.holds_lists(name):
+            flags = [_FLAGS.get(label.lower()) for label in table.labels(name)]
+            if set(flags) == {True, False}:
+                other = "val" if side == "train" else "train"
+                columns = {key: column for key, column in table.columns.items() if key != name}
+                return changed(
+                    table, columns={**columns, "split": [side if flag else other for flag in flags]}
+                )
+    return table
 
 
 def _numbers(table: Table, name: str) -> Floats | None:

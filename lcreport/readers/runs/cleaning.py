@@ -12,7 +12,7 @@ from lcreport.core.curves import Note
 from lcreport.core.metrics import identify
 from lcreport.core.runs import Key, LoggedSeries, Run, SeriesRole
 from lcreport.readers.found import NoCurve
-from lcreport.readers.headings.meaning import FORCED, Heading, is_learning_rate
+from lcreport.readers.headings.meaning import FORCED, Heading, heading, is_learning_rate
 from lcreport.readers.phrases import joined_name, listed, quoted
 from lcreport.readers.request import Request
 from lcreport.readers.runs import plans, repairs, steps, writers
@@ -22,6 +22,7 @@ from lcreport.readers.runs.labels import loader_of
 from lcreport.readers.runs.logs import Log, Tag
 
 _CADENCES = ("epoch", "", "step", "best")
+_INITIAL = re.compile("([tv])(_?(?:loss|acc|accuracy))")
 _CRITERION = re.compile("metric_for_best_model|monitor|eval_metric")
 
 
@@ -29,7 +30,7 @@ def runs_of(log: Log, request: Request, configurations: Sequence[Mapping[str, An
     """The log's run, or one for each attempt."""
     notes = list(log.notes)
     tags = repairs.with_phases_joined([tag for tag in sided(log) if tag.track])
-    tags = _with_total_as_loss(tags, request, notes)
+    tags = _with_total_as_loss(_with_initials_as_sides(tags), request, notes)
     tags = _with_roles([_with_stated_metric(tag, log) for tag in _placed(tags)], request)
     scores = [tag for tag in tags if tag.heading.role == "measure"]
     if not scores:
@@ -79,6 +80,18 @@ def _with_stated_metric(tag: Tag, log: Log) -> Tag:
     ):
         return changed(tag, heading=replace(tag.heading, name=log.facts.metric))
     return tag
+
+
+def _with_initials_as_sides(tags: list[Tag]) -> list[Tag]:
+    """t_loss beside v_loss are training and validation, and no parts of a sum. A v_loss alone is a value loss."""
+    found = [None if tag.heading.split else _INITIAL.fullmatch(tag.heading.name.lower()) for tag in tags]
+    names = {match[0] for match in found if match}
+    return [
+        changed(tag, heading=heading(f"{'train' if match[1] == 't' else 'val'} {match[2]}"))
+        if match and {f"t{match[2]}", f"v{match[2]}"} <= names
+        else tag
+        for tag, match in zip(tags, found, strict=True)
+    ]
 
 
 def _with_total_as_loss(tags: list[Tag], request: Request, notes: list[Note]) -> list[Tag]:

@@ -85,6 +85,8 @@ def _by_position(rows: list[Row], lines: Sequence[int]) -> "_Block":
         raise NoCurve(
             "there is no header row. Add one that names the columns, such as train_size,val_score or epoch,val_loss."
         )
+    if len(filled) == 1 and len(filled[0][0]) > 3:  # one series, saved along a line
+        filled = [([cell], filled[0][1]) for cell in filled[0][0] if text_of(cell)]
     block = _Block([str(number + 1) for number in range(max(len(row) for row, _ in filled))], "")
     block.rows, block.lines = [row for row, _ in filled], [line for _, line in filled]
     return block

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Literal, TypeAlias
 
-from lcreport.readers.headings.meaning import STRONG, Heading, key_of, split_of
+from lcreport.readers.formats.console import partners
+from lcreport.readers.headings.meaning import STRONG, Heading, heading, key_of, split_of
 from lcreport.readers.request import Request
 
 # A "bare" counter has no name, as in [3/12]. A "step" counts anything within an epoch, or without one.
@@ -116,6 +117,7 @@ def read_line(text: str, request: Request) -> Line:
         plain = " " + plain[1:].replace("|", ":", 1)
     words: list[re.Match[str]] = []
     waiting = ""  # the "Loss" of "Loss after epoch 3: 0.5"
+    shared = ""  # the "Loss" of "Loss: train 0.5, val 0.6"
     for token in _TOKEN.finditer(plain):
         # In "3D loss" and "on the 10000 test images", the number is part of a name.
         if token["word"] or token["unit"] == "D" or plain.endswith(" on the ", 0, token.start()):
@@ -128,6 +130,11 @@ def read_line(text: str, request: Request) -> Line:
             return Line(text, is_remark=True)
         words = []
         if not _REMARK.search(" ".join(name)) and _is_plain(token):
+            if _add_partner(line, token, name, span):
+                continue
+            if len(name) == 1 and _side_of(name[0]):
+                shared = partners.metric_in_front(plain, span[0]) or shared
+                name = [*name, *shared.split()]
             following = plain[token.end() : token.end() + 20]
             name, second = _first_of_pair(name or waiting.split(), following, line.side)
             waiting = _add(line, token, name, span, request) or second
@@ -137,6 +144,32 @@ def read_line(text: str, request: Request) -> Line:
         return Line(text, is_remark=True)
     line.is_remark = not line.fields and bool(_REMARK.search(plain))
     return line
+
+
+def _add_partner(line: Line, token: re.Match[str], name: list[str], span: Span) -> bool:
+    """Add a number such as the 0.6 of "loss 0.5 (val 0.6)", "loss 0.5 (train), 0.6 (val)" or "0.6 val loss".
+
+    Its side is its own, and is not passed on along the line.
+    """
+    plain = token.string
+    if "." not in token["number"] or token["total"]:
+        return False
+    last = line.fields[-1] if line.fields and line.fields[-1].role == "value" else None
+    metric = heading(last.label).name if last and partners.is_metric(last.label) else ""
+    in_brackets = plain.endswith("(", 0, span[0]) and plain.startswith(")", token.end())
+    side = partners.side_behind(plain, token.end())
+    if metric and in_brackets and len(name) == 1 and _side_of(name[0]):
+        label = f"{name[0]} {metric}"
+    elif side and len(name) == 1 and partners.is_metric(name[0]) and not heading(name[0]).split:
+        label = f"{side} {name[0]}"
+    elif name:
+        return False
+    elif metric and side:
+        label = f"{side} {metric}"
+    elif not (label := partners.name_behind(plain, token.end())):
+        return False
+    line.fields.append(Field(label, "value", token.span("number"), None, "%" in (token["unit"] or ""), span))
+    return True
 
 
 def _first_of_pair(name: list[str], following: str, side: str) -> tuple[list[str], str]:

@@ -22,7 +22,7 @@ def second_at_a_step(marks: Marks, titles: Rows, counters: list[Marks]) -> Rows:
     """The side of each value in lines that have their own counter, from `titles`, the side that each row announces.
 
     In "epoch 1 loss 0.5", "Evaluating", "epoch 1 loss 0.6", the second loss is validation. But a title may also
-    close an evaluation, so it counts only where the line under it always repeats a step, and is that step's last.
+    close an evaluation, so it counts only where the line under it always repeats a step, after its training.
     """
     side: Rows = np.where(marks.rows > 0, titles[marks.rows - 1], 0)
     if np.count_nonzero(side) < 2 or side.all():
@@ -32,6 +32,6 @@ def second_at_a_step(marks: Marks, titles: Rows, counters: list[Marks]) -> Rows:
         at_row = np.full(len(titles), -1.0)
         at_row[counter.rows] = counter.values
         repeats &= np.diff(at_row[marks.rows]) == 0
-    closes_a_step = repeats & ~np.append(repeats[1:], False)
+    closes_a_step = repeats & ~np.append(repeats[1:] & (side[2:] == 0), False)
     # The very first value may be a check before training.
     return side if closes_a_step[side[1:] > 0].all() else np.zeros_like(side)

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from lcreport.readers.files.opened import OpenFile
+from lcreport.readers.formats import python_text
 from lcreport.readers.request import Request
 
 _TITLE_LINES = 10
@@ -11,6 +12,8 @@ _TITLE_LINES = 10
 
 def is_console(source: OpenFile, *, opens_as_json: bool) -> bool:
     if _has_header(source.opening, source.request):
+        return False
+    if python_text.NAMED_LIST.match(source.opening) and python_text.named_lists(source.text()):
         return False
     from lcreport.readers.formats.console.layouts import names_its_numbers
 

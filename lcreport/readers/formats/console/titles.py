@@ -15,6 +15,7 @@ _HEADING = re.compile(
     (?!\w+ed\b|(?:complete|done|again|starts?|begins|model)\b)([^\W\d](?:[\w.+/-]*\w)?)(?:\ model)?\W*""",
     re.IGNORECASE | re.VERBOSE,
 )
+_STAGE = re.compile(r"\W*((?:stage|phase) \d+)\b", re.IGNORECASE)
 _HEADING_WITHIN = 30  # lines above a run's first epoch
 
 
@@ -53,6 +54,7 @@ def _opening(printout: Printout, row: int) -> set[str]:
 
 def _heading(printout: Printout, previous_end: int, first: int) -> str:
     for row in range(first - 1, max(previous_end, first - _HEADING_WITHIN), -1):
-        if found := _HEADING.fullmatch(NO_VALUES.sub("", printout.text_of(row)[:200])):
+        text = NO_VALUES.sub("", printout.text_of(row)[:200])
+        if found := _HEADING.fullmatch(text) or _STAGE.match(text):
             return found[1]
     return ""
