@@ -31,7 +31,8 @@ def second_at_a_step(marks: Marks, titles: Rows, counters: list[Marks]) -> Rows:
     for counter in counters:
         at_row = np.full(len(titles), -1.0)
         at_row[counter.rows] = counter.values
-        repeats &= np.diff(at_row[marks.rows]) == 0
+        counts = at_row[marks.rows]
+        repeats &= counts[1:] == counts[:-1]
     closes_a_step = repeats & ~np.append(repeats[1:] & (side[2:] == 0), False)
     # The very first value may be a check before training.
     return side if closes_a_step[side[1:] > 0].all() else np.zeros_like(side)
