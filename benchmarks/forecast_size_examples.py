@@ -33,8 +33,8 @@ RECIPE = Recipe(
     hidden=(64, 64),
     steps=10_000,
     learning_rate=0.004,
-    weight_decay=0.1,
-    jitter=0.07,
+    weight_decay=0.05,
+    jitter=0.12,
     damping=0.0,
 )
 # Halfway and more from errors in the curve's own unit, where flat curves would rule, to the metric's.
@@ -134,7 +134,7 @@ def classical_parts() -> Iterator[Examples]:
     accuracy, others = load_runs(), load_runs("auc") + load_runs("f1")
     disguised = (disguise_learner(run, rng) for run in accuracy * 22 + others * 2)
     # The runs, each as often as it is drawn, and the weight of their views.
-    sources = [(accuracy * 12, 1.0), (others * 2, 0.6), (load_runs("logloss"), 0.3), (disguised, 1.0)]
+    sources = [(accuracy * 12, 2.0), (others * 2, 1.2), (load_runs("logloss"), 0.3), (disguised, 1.0)]
     # A family of many data sets counts for more than a lone one, but far less than in proportion.
     family_sizes = Counter(run.family for run in accuracy)
     for runs, weight in sources:
@@ -153,7 +153,7 @@ def deep_parts(data: Path) -> Iterator[Examples]:
         rows["benchmark" if curve.shown else "fine-tuning"] += deep_examples(curve.family, sizes, errors, rng)
     for _ in range(10_000):
         rows["simulated"] += deep_examples("simulated", *simulate_scaling(rng), rng)
-    for name, weight in {"benchmark": 1.5, "fine-tuning": 2.0, "simulated": 1.0}.items():
+    for name, weight in {"benchmark": 1.5, "fine-tuning": 2.0, "simulated": 0.6}.items():
         yield Examples.of(rows[name], weight)
 
 
@@ -161,7 +161,7 @@ def textbook_part() -> Examples:
     """They teach that little is left to gain once the two lines have met."""
     rng = np.random.default_rng(0)
     learners = (simulate_learner(rng) for _ in range(8000))
-    return Examples.of(list(classical_examples(learners, rng)), weight=2.5)
+    return Examples.of(list(classical_examples(learners, rng)), weight=1.5)
 
 
 def make_examples(data: Path) -> Examples:
