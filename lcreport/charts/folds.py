@@ -1,7 +1,9 @@
 """Training and validation means with their spread over folds, as size and parameter charts share them."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from lcreport.base.limits import TINY
 from lcreport.charts.plot import Plot
@@ -13,7 +15,7 @@ from lcreport.wording.evidence import folds_text
 NAMES = {"train": "Training", "val": "Validation"}
 
 
-class Spread(NamedTuple):
+class Spread(Struct, frozen=True):
     position: int  # among the curve's points
     mean: float
     low: float

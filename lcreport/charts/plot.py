@@ -99,21 +99,23 @@ class Plot:
     def line(self, role: str, points: Sequence[XY], *, dots: bool = False) -> None:
         """Straight segments, cut where they leave the frame."""
         if dots:
-            self.scene.dots(f"{role}-dot", [point for point in points if self.shows(point[1])])
+            top, bottom = self.frame.top, self.frame.bottom
+            self.scene.dots(f"{role}-dot", [point for point in points if top <= point[1] <= bottom])
         if len(points) > 1:
             for part in cut_to_frame(points, self.frame):
                 self.scene.line(role, *part)
                 self.scene.obstacles.append(part)
 
     def band(self, role: str, upper: Sequence[XY], lower: Sequence[XY]) -> None:
-        seen = [
+        seen = (
             position
             for position, ((_, one), (_, other)) in enumerate(zip(upper, lower, strict=True))
             if min(one, other) <= self.frame.bottom and max(one, other) >= self.frame.top
-        ]
-        if not seen:
+        )
+        enters = next(seen, None)
+        if enters is None:
             return
-        first = max(0, seen[0] - 1)  # before it enters the frame, its outline would run along the edge
+        first = max(0, enters - 1)  # before it enters the frame, its outline would run along the edge
         upper, lower = upper[first:], lower[first:]
         self.scene.obstacles += [upper, lower]
         outline = [*upper, *reversed(lower)]

@@ -34,12 +34,11 @@ def redraw(
     """
     last = points[-1]
     smallest = min(start.x, last.x * NEIGHBOURS_FROM)
-    near = [(point, stat) for point in points if point.x >= smallest and (stat := getattr(point, side))]
-    near = [(point, stat) for point, stat in near if stat.sd is not None]
-    sizes = tuple(point.x for point, _ in near)
+    stats = [(point, getattr(point, side)) for point in points if point.x >= smallest]
+    near = [(point.x, stat.mean, point.se(stat)) for point, stat in stats if stat and stat.sd is not None]
+    sizes, means, errors = zip(*near, strict=True)
     to_centre, to_variance = _borrowing(sizes, sizes.index(start.x), last.x)
-    centre = to_centre @ [stat.mean for _, stat in near]
-    error = np.sqrt(to_variance @ np.square([point.se(stat) or 0.0 for point, stat in near]))[:, None]
+    centre, error = to_centre.dot(means), np.sqrt(to_variance.dot(np.square(errors)))[:, None]
     return centre[:, None] + sign * error * _normals()[0], error * _error_factors(last.folds)
 
 

@@ -1,6 +1,6 @@
 """Read a size curve: three measurements over its tail, the verdict that they give, and how firm it is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -72,7 +72,7 @@ def read_size(curve: SizeCurve, rules: Rules) -> SizeReading:
     measures = (evidence.gap, evidence.gap_closed, evidence.val_gain)
     figures = (_Figure.of(measure, curve.tolerance) for measure in measures)
     tree = _tree(*figures, missed=status == "missed", has_gap=bool(evidence.gap), tolerance=curve.tolerance)
-    verdict = next(verdict for verdict, holds in tree.items() if holds)
+    verdict = next(verdict for verdict, holds in tree if holds)
     forecast = forecast_of(curve, rules)
     disputed = verdict in FLAT_VERDICTS and forecast is not None and forecast.more_data == "helps"
     firm = (
@@ -109,19 +109,17 @@ def val_is_falling(evidence: SizeEvidence, tolerance: float) -> bool:
 
 def _tree(
     gap: _Figure, closed: _Figure, gain: _Figure, *, missed: Each, has_gap: bool, tolerance: float
-) -> dict[Verdict, Each]:
+) -> Iterator[tuple[Verdict, Each]]:
     """The verdict is the first whose test holds."""
+    yield Verdict.GETTING_WORSE, gain.reversed().matters(tolerance)
     real_gap = gap.matters(tolerance)
-    return {
-        Verdict.GETTING_WORSE: gain.reversed().matters(tolerance),
-        Verdict.STILL_CONVERGING: real_gap & closed.clears_noise(),
-        Verdict.HIGH_VARIANCE: real_gap,
-        Verdict.STILL_LEARNING: gain.clears_noise(),
-        Verdict.INCONCLUSIVE: gap.is_unsettled(tolerance) | gain.is_unsettled(tolerance),
-        Verdict.PLATEAUED: not has_gap,
-        Verdict.HIGH_BIAS: missed,
-        Verdict.CONVERGED: True,
-    }
+    yield Verdict.STILL_CONVERGING, real_gap & closed.clears_noise()
+    yield Verdict.HIGH_VARIANCE, real_gap
+    yield Verdict.STILL_LEARNING, gain.clears_noise()
+    yield Verdict.INCONCLUSIVE, gap.is_unsettled(tolerance) | gain.is_unsettled(tolerance)
+    yield Verdict.PLATEAUED, not has_gap
+    yield Verdict.HIGH_BIAS, missed
+    yield Verdict.CONVERGED, True
 
 
 def _tail_ends(curve: SizeCurve) -> tuple[Point[float], Point[float]]:
@@ -146,8 +144,11 @@ def _share_repeating(verdict: Verdict, curve: SizeCurve, start: Point[float], si
     def figure(value: Each, error: Each) -> _Figure:
         return _Figure(value, np.maximum(sigma * error, curve.tolerance * ROUNDING))
 
+    def of_difference(errors: Each) -> Each:
+        return np.sqrt(errors[0] ** 2 + errors[1] ** 2)
+
     val, val_se = redraw(curve.points, start, "val", curve.sign)
-    gain = figure(curve.sign * (val[1] - val[0]), np.hypot(*val_se))
+    gain = figure(curve.sign * (val[1] - val[0]), of_difference(val_se))
     missed = (
         curve.target is not None and figure(curve.sign * (curve.target - val[1]), val_se[1]).clears_noise()
     )
@@ -155,10 +156,10 @@ def _share_repeating(verdict: Verdict, curve: SizeCurve, start: Point[float], si
     has_gap = bool(start.gap and curve.points[-1].gap)
     if has_gap:
         gaps, gap_se = redraw(curve.points, start, "gap", -1)
-        gap, closed = figure(gaps[1], gap_se[1]), figure(gaps[0] - gaps[1], np.hypot(*gap_se))
+        gap, closed = figure(gaps[1], gap_se[1]), figure(gaps[0] - gaps[1], of_difference(gap_se))
     tree = _tree(gap, closed, gain, missed=missed, has_gap=has_gap, tolerance=curve.tolerance)
     undecided = np.ones(DRAWS, dtype=bool)
-    for branch, holds in tree.items():
+    for branch, holds in tree:
         if branch is verdict:
             return np.count_nonzero(undecided & holds) / DRAWS
         undecided &= np.logical_not(holds)
