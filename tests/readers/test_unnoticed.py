@@ -209,6 +209,10 @@ def test_only_a_header_is_said_to_have_no_rows(error, name, text, cause):
         "Epoch {e} loss {t}\n{v} loss on validation",
         "Epoch {e} | Loss: train {t}, val {v} | Acc: train 0.{e}1, val 0.{e}2",
         "Epoch {e} loss {t} (val {v}) acc 0.{e}1 (val 0.{e}2)",
+        "Epoch {e} | loss {t} acc 0.{e}1 on train | loss {v} acc 0.{e}2 on val",
+        "Epoch: {e}Loss: {t}Val Loss: {v}",
+        "Epoch {e} train_loss -> {t} val_loss => {v}",
+        "Epoch {e} train loss - {t}, val loss - {v}",
         "Epoch {e} T_loss {t} V_loss {v}",
         "Epoch {e} loss {t}\nEvaluating...\nEpoch {e} loss {v}\nTesting...\nEpoch {e} loss 1{v}",
     ],
@@ -218,8 +222,20 @@ def test_a_side_is_found_wherever_it_is_printed(curve, template):
     assert (lead.is_loss, lead.train.y.tolist(), lead.val.y.tolist()) == (True, TRAIN, VAL)
 
 
-def test_a_side_in_brackets_is_not_passed_on():
-    found = series(printed("Epoch {e} loss 1{t} (val 1{v}) acc {t} (val {v})"))
+def test_validation_that_only_remarks_print_is_noted():
+    (log,) = logs(printed("Epoch {e} loss {t}\nSaving model, val loss {v}"))
+    assert "Saving model" in notes(log)["remarks_dropped"]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Epoch {e} loss 1{t} (val 1{v}) acc {t} (val {v})",
+        "Epoch {e} loss 1{t} val_loss 1{v} acc {t} val_acc {v}",
+    ],
+)
+def test_a_side_is_not_passed_on_to_a_metric_that_has_its_own(template):
+    found = series(printed(template))
     assert (found["train acc"], found["val acc"]) == ((EPOCHS, TRAIN), (EPOCHS, VAL))
 
 

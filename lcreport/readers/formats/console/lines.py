@@ -1,17 +1,13 @@
 """What one printed line says: which of its numbers has which name."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import replace
 from itertools import takewhile
-from typing import Literal, TypeAlias
 
 from lcreport.readers.formats.console import partners
-from lcreport.readers.headings.meaning import STRONG, Heading, heading, key_of, split_of
+from lcreport.readers.formats.console.fields import Field, Line, Role, Span
+from lcreport.readers.headings.meaning import STRONG, Heading, key_of, split_of
 from lcreport.readers.request import Request
-
-# A "bare" counter has no name, as in [3/12]. A "step" counts anything within an epoch, or without one.
-Role: TypeAlias = Literal["value", "epoch", "step", "bare", "fold"]
-Span: TypeAlias = tuple[int, int]
 
 NO_VALUES = re.compile(
     r"""^.{0,100}?\b(?:INFO|DEBUG|WARNING|WARN|NOTICE)\b  # a logger's prefix
@@ -28,7 +24,7 @@ _TOKEN = re.compile(
     r"""(?P<number>[-+−]?(?:\d+(?:,\d+(?![\d.]*[/-]\d))*(?:\.\d+|\.(?=[,)\]]))?|\.\d+)(?:e[-+]?\d+)?
         |[-+]?(?:nan|inf(?:inity)?)\b)
       (?:(?:\ */\ *|\ of\ )(?P<total>\d+(?:,\d{3})*)(?!\.?\d))?
-      (?P<unit>\ ?%|[^\W\d]+)?
+      (?P<unit>\ ?%|(?!train|val|test|eval|loss|acc)[^\W\d]+)?  # 0.5val_loss has lost a space
     | (?P<word>(?:epoch|step|iter|fold)_?(?=\d+(?![\w-]|\.\w))
         |top[ ]\d+|[^\W\d](?:[^\W\d]|(?<=[a-z\d_])\d)*  # a digit after a Chinese word starts a number
         (?:(?:@\[?0?\.\d+:0?\.\d+\]?|(?<=\d):\d\d)(?=\s*[:=])|[-/@.]\w+|'s\b)*)""",
@@ -36,7 +32,8 @@ _TOKEN = re.compile(
 )
 # What may stand between a name and its number: `loss': tensor(`, `Accuracy (%) = `, `Epoch [`.
 _LINK = re.compile(
-    r"""(?:\ ?\((?P<aside>[^()]*)\)(?=\s*[:=\[]|\ at\ ))?['"]?\.?[\ \t]*(?P<sign>[:=：]|\#)?\s*['"]?
+    r"""(?:\ ?\((?P<aside>[^()]*)\)(?=\s*[:=\[]|\ at\ ))?['"]?\.?[\ \t]*
+    (?P<sign>[-=]+>|[:=：→]|\#|(?<=\ )-\ )?\s*['"]?
     (?:(?:tensor|tf\.Tensor|array|(?:np|numpy)\.\w+)\()?\[?\ *""",
     re.VERBOSE,
 )
@@ -63,28 +60,6 @@ _NO_COUNTER = frozenset(["per", "warmup", "max", "every", "last", "start", "ms",
 _PLANS = re.compile(r"epochs|(?:num|n|total|max)(?:epoch|step|iter|iteration)s?|(?:eval|val|test)steps")
 _MULTIPLES = ("k", "K", "M")
 _LONGEST_NAME = 4  # words
-
-
-@dataclass(frozen=True)
-class Field:
-    label: str
-    role: Role
-    span: Span
-    total: Span | None = None  # the 12 of 3/12
-    percent: bool = False
-    name: Span = (0, 0)
-    sided: bool = True  # False where the lines above may still give it a side
-
-
-@dataclass
-class Line:
-    text: str
-    fields: list[Field] = field(default_factory=list)
-    side: str = ""  # the last word for training or validation in it
-    title: str = ""  # the "Fine-tune" of "Fine-tune epoch 3"
-    is_bar: bool = False
-    is_remark: bool = False
-    unnamed: list[Span] = field(default_factory=list)
 
 
 def is_measure(meaning: Heading) -> bool:
@@ -115,6 +90,7 @@ def read_line(text: str, request: Request) -> Line:
     plain = _TITLE_IN_BRACKETS.sub(lambda found: re.sub("[-_/]", " ", found[0]), plain)
     if re.fullmatch(r"\|[^|]+\|[^|]+\|\s*", plain):  # a boxed table with a name and a value in each row
         plain = " " + plain[1:].replace("|", ":", 1)
+    plain, closings = partners.without_closing_sides(plain)
     words: list[re.Match[str]] = []
     waiting = ""  # the "Loss" of "Loss after epoch 3: 0.5"
     shared = ""  # the "Loss" of "Loss: train 0.5, val 0.6"
@@ -130,7 +106,7 @@ def read_line(text: str, request: Request) -> Line:
             return Line(text, is_remark=True)
         words = []
         if not _REMARK.search(" ".join(name)) and _is_plain(token):
-            if _add_partner(line, token, name, span):
+            if partners.add(line, token, name, span):
                 continue
             if len(name) == 1 and _side_of(name[0]):
                 shared = partners.metric_in_front(plain, span[0]) or shared
@@ -139,37 +115,12 @@ def read_line(text: str, request: Request) -> Line:
             name, second = _first_of_pair(name or waiting.split(), following, line.side)
             waiting = _add(line, token, name, span, request) or second
     line.side = next((word[0] for word in reversed(words) if _side_of(word[0])), line.side)
+    line.fields = [partners.settled(each, line, closings, request) for each in line.fields]
     # The Hugging Face trainer closes with the mean of the whole run, under the name train_loss.
     if "train_runtime" in text and "train_loss" in text:
         return Line(text, is_remark=True)
     line.is_remark = not line.fields and bool(_REMARK.search(plain))
     return line
-
-
-def _add_partner(line: Line, token: re.Match[str], name: list[str], span: Span) -> bool:
-    """Add a number such as the 0.6 of "loss 0.5 (val 0.6)", "loss 0.5 (train), 0.6 (val)" or "0.6 val loss".
-
-    Its side is its own, and is not passed on along the line.
-    """
-    plain = token.string
-    if "." not in token["number"] or token["total"]:
-        return False
-    last = line.fields[-1] if line.fields and line.fields[-1].role == "value" else None
-    metric = heading(last.label).name if last and partners.is_metric(last.label) else ""
-    in_brackets = plain.endswith("(", 0, span[0]) and plain.startswith(")", token.end())
-    side = partners.side_behind(plain, token.end())
-    if metric and in_brackets and len(name) == 1 and _side_of(name[0]):
-        label = f"{name[0]} {metric}"
-    elif side and len(name) == 1 and partners.is_metric(name[0]) and not heading(name[0]).split:
-        label = f"{side} {name[0]}"
-    elif name:
-        return False
-    elif metric and side:
-        label = f"{side} {metric}"
-    elif not (label := partners.name_behind(plain, token.end())):
-        return False
-    line.fields.append(Field(label, "value", token.span("number"), None, "%" in (token["unit"] or ""), span))
-    return True
 
 
 def _first_of_pair(name: list[str], following: str, side: str) -> tuple[list[str], str]:
@@ -198,6 +149,8 @@ def _name_before(position: int, words: list[re.Match[str]], plain: str) -> tuple
     """The words that name the number at a position, and where they stand."""
     for last in range(max(len(words) - 5, 0), len(words)):
         link = _LINK.fullmatch(plain, words[last].end(), position)
+        if link and link["sign"] == "- " and not re.match(r"-?\d+\.\d", plain[position : position + 20]):
+            continue  # a dash names the 0.5 of "loss - 0.5", and only sets off the 3 of "Train - 3/10"
         if link and (link["sign"] or "\t" not in link[0]):
             break
     else:
@@ -248,14 +201,13 @@ def _add(line: Line, token: re.Match[str], words: list[str], name: Span, request
             line.fields.append(Field("", "bare", span, total))
     elif label:
         percent = "%" in (token["unit"] or "")
-        line.fields.append(
-            Field(_sided(line, label, request), "value", span, total, percent, name, sided=bool(line.side))
-        )
+        whole = _sided(line, label, request)
+        line.fields.append(Field(whole, "value", span, total, percent, name, bool(line.side), whole != label))
     elif is_whole and not has_values and _opens_line(line, span[0]):
         line.fields.append(Field("", "bare", span))
     elif _is_running_mean(line, token):
         last = line.fields.pop()
-        line.fields.append(Field(last.label, "value", span, None, last.percent, last.name, last.sided))
+        line.fields.append(replace(last, span=span, total=None))
         line.is_bar = True  # as in a progress bar, only the last one counts
     elif not (has_values and _BESIDE.search(line.text, max(span[0] - 4, 0), span[0] + 1)):
         line.unnamed.append(span)

@@ -7,7 +7,8 @@ from collections import defaultdict
 import numpy as np
 
 from lcreport.base.errors import SettingsError
-from lcreport.readers.formats.console.lines import Field, Line, Role, counter_role
+from lcreport.readers.formats.console.fields import Field, Line, Role
+from lcreport.readers.formats.console.lines import counter_role
 from lcreport.readers.formats.console.printout import Marks, Printout
 from lcreport.readers.formats.console.scanning import numbers
 from lcreport.readers.found import NoCurve

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lcreport.base import limits
 from lcreport.core.curves import Note
 from lcreport.core.values import Floats
-from lcreport.readers.formats.console.lines import Line, Role
+from lcreport.readers.formats.console.fields import Line, Role
 from lcreport.readers.runs.steps import Track
 
 Rows: TypeAlias = NDArray[np.intp]

@@ -9,7 +9,8 @@ from lcreport.core.curves import Note
 from lcreport.core.metrics import same_metric
 from lcreport.core.values import Floats
 from lcreport.readers.formats.console import pattern
-from lcreport.readers.formats.console.lines import Field, Line, is_held_out, is_measure
+from lcreport.readers.formats.console.fields import Field, Line
+from lcreport.readers.formats.console.lines import is_held_out, is_measure
 from lcreport.readers.formats.console.placing import Axis
 from lcreport.readers.formats.console.printout import Printout, rows_of
 from lcreport.readers.found import NoCurve, Unreadable

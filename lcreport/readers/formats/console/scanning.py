@@ -17,17 +17,11 @@ from lcreport.base.english import counted
 from lcreport.core.curves import Note
 from lcreport.core.values import Floats
 from lcreport.readers.files.opened import CUT_SHORT
-from lcreport.readers.formats.console.lines import (
-    Field,
-    Line,
-    Role,
-    counter_role,
-    is_measure,
-    read_line,
-)
+from lcreport.readers.formats.console.fields import Field, Line, Role
+from lcreport.readers.formats.console.lines import counter_role, is_measure, read_line
 from lcreport.readers.formats.console.printout import Marks, Printout, Rows, merged
 from lcreport.readers.formats.console.records import ZEROED, names_a_loss, one_to_a_line, record_starts
-from lcreport.readers.formats.console.sides import second_at_a_step, side_below
+from lcreport.readers.formats.console.sides import only_in_remarks, second_at_a_step, side_below
 from lcreport.readers.found import NoCurve, Unreadable
 from lcreport.readers.request import Request
 from lcreport.readers.tables import cells
@@ -115,6 +109,7 @@ def scan(text: str, request: Request) -> Printout:
         if key.is_share:
             printout.shares.add(key.label)
     printout.marks = {key: merged(*same) for key, same in parts.items()}
+    printout.notes += only_in_remarks(lines, printout, request)
     return printout
 
 

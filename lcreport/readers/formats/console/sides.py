@@ -1,10 +1,17 @@
 """How one line says that the next is validation. A side is 1 for validation, 2 for test and 0 for none."""
 
+import re
+
 import numpy as np
 
-from lcreport.readers.formats.console.lines import Line, is_held_out, is_measure
-from lcreport.readers.formats.console.printout import Marks, Rows
+from lcreport.core.curves import Note
+from lcreport.readers.formats.console.fields import Line
+from lcreport.readers.formats.console.lines import is_held_out, is_measure
+from lcreport.readers.formats.console.printout import Marks, Printout, Rows
+from lcreport.readers.phrases import quoted
 from lcreport.readers.request import Request
+
+_VALIDATION_SCORE = re.compile(r"\b(?:val|dev|eval)\w*[ ._/]*(?:loss|acc)\D{0,30}\d\.\d", re.IGNORECASE)
 
 
 def side_below(line: Line, request: Request) -> int:
@@ -36,3 +43,12 @@ def second_at_a_step(marks: Marks, titles: Rows, counters: list[Marks]) -> Rows:
     closes_a_step = repeats & ~np.append(repeats[1:] & (side[2:] == 0), False)
     # The very first value may be a check before training.
     return side if closes_a_step[side[1:] > 0].all() else np.zeros_like(side)
+
+
+def only_in_remarks(lines: list[Line], printout: Printout, request: Request) -> list[Note]:
+    """Remarks on the best value so far make no curve. Say so where they are all that there is of validation."""
+    if any(is_held_out(request.heading(label)) for label in printout.named("value")):
+        return []
+    remark = next((line.text for line in lines if line.is_remark and _VALIDATION_SCORE.search(line.text)), "")
+    text = f"Validation is printed only in remarks such as {quoted(remark)}, which are left out. --pattern reads them."
+    return [Note("remarks_dropped", text)] if remark else []
