@@ -263,3 +263,10 @@ def test_a_setting_that_sounds_like_an_outcome_separates_curves(found):
 def test_the_remedy_for_a_bare_series_reads_all_of_it(error, curve, name, text):
     assert error(text, name).endswith("--column step=row --column train=1.")
     assert curve(text, name, column={"step": "row", "train": "1"}).train.y.tolist() == TRAIN
+
+
+def test_fewer_validation_values_without_steps_are_noted_and_the_remedy_works(curve):
+    history = {"loss": TRAIN, "val_loss": VAL[::2]}
+    assert "steps and val_steps" in notes(curve(history, "net.json"))["steps_assumed"]
+    placed = curve(history | {"steps": EPOCHS, "val_steps": EPOCHS[::2]}, "net.json")
+    assert (placed.val.x.tolist(), placed.notes) == ([1, 3, 5], ())

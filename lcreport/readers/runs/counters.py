@@ -28,6 +28,8 @@ class Counters:
         layout, axis = self.layout, self.layout.axis
         if axis is None or layout.headings[axis].role != "step":
             x = layout.table.numbers(axis) if axis else None
+            if x is None and measure.heading.split in _HELD_OUT:
+                notes += self._fewer_than_training(measure.label, len(y))
             return x, "round" if self._is_booster else "epoch"
         own = []
         if measure.heading.split in _HELD_OUT:
@@ -38,6 +40,17 @@ class Counters:
                 return x, layout.headings[name].name
         x_name = layout.headings[axis].name
         return _fitted(layout.table.numbers(axis, counts=True), len(y), measure.label, x_name, notes), x_name
+
+    def _fewer_than_training(self, label: str, count: int) -> list[Note]:
+        """One value fewer is a log saved in mid-epoch, and half as many or fewer are epochs beside batches."""
+        most = max((len(self.layout.table.columns[name]) for name in self.measures), default=0)
+        if not count + 1 < most < 2 * count:
+            return []
+        text = (
+            f"{label} has {count:,} values beside {most:,}, and is taken to start with them and end early. "
+            "Save the steps of both, as steps and val_steps, to be sure."
+        )
+        return [Note("steps_assumed", text)]
 
     def within_epochs(self, track: Track, notes: list[Note], *, held_out: bool) -> Track:
         """Where a step starts again in each epoch, a value stands at its share of the epoch.
