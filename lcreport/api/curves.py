@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from msgspec.structs import replace
 
-from lcreport import pipeline, readers
+from lcreport import pipeline
 from lcreport.analysis.forecast import estimate
 from lcreport.analysis.kinds import read_curves
 from lcreport.analysis.training.outlook import estimate_run
@@ -27,6 +27,7 @@ from lcreport.core.settings import ModelSettings, Rules, Settings, parse_setting
 from lcreport.core.training import IterationCurve, IterationReading
 from lcreport.core.values import Series
 from lcreport.outputs.files import write_all
+from lcreport.readers import arrays
 
 StrPath = str | os.PathLike[str]
 
@@ -92,7 +93,7 @@ def size_curve(
             return size_curve(*sizes, **about)
         lead, *others = curves_of_one_model(sizes, "size", about)
         return Curve(lead, others)
-    found = readers.size_curve(sizes, train_scores, val_scores, fit_times=fit_times, **spread(about))
+    found = arrays.size_curve(sizes, train_scores, val_scores, fit_times=fit_times, **spread(about))
     return Curve(described(found, about))
 
 
@@ -115,7 +116,7 @@ def parameter_curve(
     if val_scores is None and isinstance(train_scores, tuple) and len(train_scores) == 2:
         train_scores, val_scores = train_scores
     name = parameter or UNNAMED_PARAMETER
-    found = readers.parameter_curve(values, train_scores, val_scores, parameter=name, **spread(about))
+    found = arrays.parameter_curve(values, train_scores, val_scores, parameter=name, **spread(about))
     return Curve(described(found, about))
 
 
@@ -143,7 +144,7 @@ def iteration_curve(
         measured = curves_of_one_model(train, "iteration", about)
     else:
         metric = about.get("metric") or "loss"
-        found = readers.iteration_curve(
+        found = arrays.iteration_curve(
             train, val, steps=steps, val_steps=val_steps, x_name=x_name, metric=metric
         )
         measured = [described(found, about)]
@@ -213,4 +214,4 @@ def _schedule(rates: Any, steps: Any, curve: IterationCurve) -> Series | None:
         raise InputError(
             f"learning_rate has {len(rates)} values. Give one for each value of train or of val."
         )
-    return readers.iteration_curve(rates, steps=matching[0]).train
+    return arrays.iteration_curve(rates, steps=matching[0]).train

@@ -1,12 +1,13 @@
 """From inputs to named curves. This is all that the pipeline calls to read."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from lcreport import readers
 from lcreport.arrange.copies import without_copies
-from lcreport.arrange.identity import Candidate, named, named_absent
+from lcreport.arrange.identity import Candidate, named, named_absent, trail_of
 from lcreport.arrange.searches.folding import Folding, stub, with_families_folded, with_trials_shaped
 from lcreport.arrange.seeds import kept_apart, with_seeds_joined
 from lcreport.base import limits
@@ -50,8 +51,9 @@ def arranged(
     found: Findings, settings: ModelSettings, *, one_model: bool = False, folding: Folding | None = None
 ) -> InputContents:
     request = Request(settings)
+    trail = cache(trail_of)  # one file may hold thousands of curves
     candidates = [
-        Candidate(Key(model=curve.name), [curve], origin)
+        Candidate(Key(model=curve.name), [curve], origin, trail(origin))
         for curve, origin in with_trials_shaped(found.scores)
     ]
     candidates += [Candidate(run.key, _curves_of(run, request), origin) for run, origin in found.runs]

@@ -9,7 +9,7 @@ import numpy as np
 
 from lcreport.base.errors import SettingsError, did_you_mean
 from lcreport.core.metrics import identify, metric_key, same_metric
-from lcreport.readers import size_curve
+from lcreport.readers.arrays import size_curve
 
 _NEGATION = re.compile(r"^neg(ative)?_(?=.)", re.IGNORECASE)
 # Only its repr tells, in public, what make_scorer wrapped.

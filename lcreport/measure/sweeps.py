@@ -21,7 +21,7 @@ from lcreport.measure.scoring import Halving
 from lcreport.measure.splits import Plan, plan_splits
 from lcreport.measure.subsets import draw_subsets
 from lcreport.measure.task import Task, prepare
-from lcreport.readers import parameter_curve, size_curve
+from lcreport.readers.arrays import parameter_curve, size_curve
 
 Target: TypeAlias = float | Mapping[str, float] | None
 

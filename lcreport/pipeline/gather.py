@@ -109,7 +109,7 @@ class Gathered:
             self.columns |= {
                 name: seen or self.columns.get(name, False) for name, seen in found.columns.items()
             }
-        return changed(found, curves=_citing(found.curves, renamed))
+        return replace(found, curves=_citing(found.curves, renamed))
 
     def add_source(self, source: Source, path: Path | None = None) -> str:
         """Returns its name. Where another file has that, folders are put before it, or else a number after it."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct
+
 from lcreport.base.errors import InputError
 from lcreport.core.curves import Absent
 from lcreport.core.kinds import MeasuredCurve
@@ -26,15 +28,14 @@ class SourceFile:
             return file.read(self.size)
 
 
-@dataclass
-class InputContents:
+class InputContents(Struct):
     """Curves of one name are one model. A run's curves stand in order of their claim to lead."""
 
-    curves: list[MeasuredCurve] = field(default_factory=list)
-    absent: list[Absent] = field(default_factory=list)
-    sources: list[SourceFile] = field(default_factory=list)
-    skipped: list[tuple[str, str]] = field(default_factory=list)  # name, reason
-    columns: dict[str, bool] = field(default_factory=dict)  # whether each that --column names was seen
+    curves: list[MeasuredCurve] = []
+    absent: list[Absent] = []
+    sources: list[SourceFile] = []
+    skipped: list[tuple[str, str]] = []  # name, reason
+    columns: dict[str, bool] = {}  # whether each that --column names was seen
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from dataclasses import replace as changed
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from lcreport.base import limits
 from lcreport.base.progress import tracked
@@ -39,19 +40,18 @@ _NAMED_AS_A_CURVE = re.compile(
 )
 
 
-@dataclass
-class Findings:
+class Findings(Struct):
     """What the inputs hold, each with where it came from. A name is empty where the file states none."""
 
-    runs: list[tuple[Run, Origin]] = field(default_factory=list)
-    scores: list[tuple[MeasuredCurve, Origin]] = field(default_factory=list)  # curves that need no arranging
+    runs: list[tuple[Run, Origin]] = []
+    scores: list[tuple[MeasuredCurve, Origin]] = []  # curves that need no arranging
     # Runs with one final value, or with an empty log. They are no curves, but may be trials of a search.
-    stubs: list[tuple[Run, Origin]] = field(default_factory=list)
-    absent: list[tuple[Absent, Origin]] = field(default_factory=list)
-    files: dict[str, SourceFile] = field(default_factory=dict)
-    skipped: list[tuple[str, str]] = field(default_factory=list)  # name, reason
-    columns: dict[str, bool] = field(default_factory=dict)  # whether each that --column names was seen
-    tables: list[tuple[Columns, Origin]] = field(default_factory=list)  # only where they were asked for
+    stubs: list[tuple[Run, Origin]] = []
+    absent: list[tuple[Absent, Origin]] = []
+    files: dict[str, SourceFile] = {}
+    skipped: list[tuple[str, str]] = []  # name, reason
+    columns: dict[str, bool] = {}  # whether each that --column names was seen
+    tables: list[tuple[Columns, Origin]] = []  # only where they were asked for
 
     def fruitful(self) -> set[str]:
         """The files that gave a run, a curve, a state or an error."""

@@ -19,11 +19,14 @@ class Digits:
         self.decimals = decimals
         self.exponent = exponent
         self._spec = f"z,.{decimals}f"
+        self._plain = f"%.{decimals}f"
 
     def __call__(self, value: float) -> str:
         if self.exponent:  # as fine as the others, but always with one digit before the point
             figures = self.decimals + 1 + magnitude(abs(value)) - self.exponent
             return scientific(value, min(max(figures, 1), max(self.decimals + 2, 4)), pad=True)
+        if 0 < value < 999:  # most values need neither a sign nor a separator, and this is twice as quick
+            return self._plain % value
         if not -1e9 < value < 1e9:
             return brief(value)
         return format(value, self._spec).replace("-", MINUS)

@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from lcreport.analysis.parameter import read_parameter
 from lcreport.arrange.orient import orient
 from lcreport.core.settings import ModelSettings, Rules
-from lcreport.readers import parameter_curve
+from lcreport.readers.arrays import parameter_curve
 
 
 def read(values, train, val, metric="accuracy", **about):

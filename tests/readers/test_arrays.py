@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from lcreport.base.errors import InputError
-from lcreport.readers import iteration_curve, parameter_curve, size_curve
+from lcreport.readers.arrays import iteration_curve, parameter_curve, size_curve
 
 NAN = math.nan
 

@@ -22,7 +22,7 @@ from lcreport.arrange.inputs import curves_in, curves_of_object
 from lcreport.core import codec
 from lcreport.core.settings import ModelSettings
 from lcreport.core.training import IterationCurve
-from lcreport.readers import size_curve
+from lcreport.readers.arrays import size_curve
 
 LONG_RUN = int(os.environ.get("FUZZ_EXAMPLES", 0))
 fuzz = settings(

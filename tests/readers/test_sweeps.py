@@ -13,7 +13,7 @@ from lcreport.arrange.orient import orient
 from lcreport.base.errors import SettingsError
 from lcreport.core import codec
 from lcreport.core.settings import ModelSettings
-from lcreport.readers import size_curve
+from lcreport.readers.arrays import size_curve
 
 SIZES, TRAIN, VAL = [500, 1000], [[0.9, 0.8, 0.85], [0.95, 0.75, 0.8]], [[0.5, 0.6, 0.4], [0.7, 0.65, 0.6]]
 EXPECTED = size_curve(SIZES, TRAIN, VAL).points

@@ -1,7 +1,6 @@
 """Whether two scores over folds differ. Changes, rivals and rankings share this test."""
 
 import math
-from statistics import NormalDist
 from typing import NamedTuple
 
 from lcreport.analysis.stats.noise import beyond
@@ -35,6 +34,8 @@ def sigma_among(sigma: float, tests: int) -> float:
     chance = math.erfc(sigma / math.sqrt(2)) / 2
     if tests <= 1 or chance < 1e-12:
         return sigma
+    from statistics import NormalDist
+
     return -NormalDist().inv_cdf(chance / tests)
 
 

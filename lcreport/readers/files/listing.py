@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from lcreport.readers.files import names
 from lcreport.readers.files.walk import walk
@@ -11,8 +12,7 @@ from lcreport.readers.files.walk import walk
 STDIN = "standard input"
 
 
-@dataclass
-class ListedFile:
+class ListedFile(Struct):
     path: Path | None  # None for standard input
     name: str
     searched: bool = False  # it was come across in a folder

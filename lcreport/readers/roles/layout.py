@@ -3,10 +3,10 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -31,8 +31,7 @@ _LEAST_GAIN = 1.25  # a column that separates curves tells apart this many times
 _LEAST_COVER = 0.6  # and, if it holds numbers, each of them meets this share of the x values
 
 
-@dataclass(frozen=True)
-class ScoreColumn:
+class ScoreColumn(Struct, frozen=True):
     """Some rows of one column, which hold one quantity."""
 
     label: str

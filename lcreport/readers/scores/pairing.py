@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from dataclasses import replace as changed
 
 from msgspec.structs import replace
 
@@ -74,7 +73,7 @@ def _as_asked(measure: ScoreColumn, asked: Sequence[str]) -> ScoreColumn:
     if metric and (
         measure.label in asked or (meaning.name and any(is_called(metric, name) for name in asked))
     ):
-        return changed(measure, heading=replace(meaning, role="measure", name=metric), is_asked=True)
+        return replace(measure, heading=replace(meaning, role="measure", name=metric), is_asked=True)
     return measure
 
 

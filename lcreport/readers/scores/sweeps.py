@@ -52,9 +52,9 @@ def sweeps_of(layout: Layout, axis: str) -> Iterator[MeasuredCurve | Absent]:
         for key, rows in layout.groups([*by, *parameters, *segments]).items()
     }
     groups = {key: pairings(columns, asked, guess=guess) for key, columns in measures.items()}
-    names = listed(map(quoted, layout.table.columns), 6)
-    missing = f"no validation score is recognised among {names}. Name it with --column val=NAME."
     if not any(groups.values()):
+        names = listed(map(quoted, layout.table.columns), 6)
+        missing = f"no validation score is recognised among {names}. Name it with --column val=NAME."
         trained = any(layout.headings[name].split == "train" for name in layout.named("measure"))
         raise (Unreadable if trained and sure else NoCurve)(missing)
     curves: list[SizeCurve | ParameterCurve] = []
