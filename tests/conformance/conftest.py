@@ -56,3 +56,12 @@ def browser(request):
             launched = playwright.chromium.launch(executable_path=path)
         yield launched
         launched.close()
+
+
+@pytest.fixture(autouse=True)
+def pages_closed(request):
+    """Pages that stay open keep their processes, and slow the later tests."""
+    yield
+    if "browser" in request.fixturenames:
+        for context in request.node.funcargs["browser"].contexts:
+            context.close()

@@ -38,7 +38,11 @@ def test_pages_are_accessible_fit_their_window_and_request_nothing(browser, buil
         page.goto(path.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach((details) => details.open = true)")
         page.evaluate(axe)
-        found = page.evaluate("axe.run()")["violations"]
+        # Unlike evaluate, waiting has a time limit, so a browser that stalls cannot hang the suite.
+        page.evaluate(
+            "void axe.run({resultTypes: ['violations']}).then((result) => window.found = result.violations)"
+        )
+        found = page.wait_for_function("window.found", polling=100, timeout=180_000).json_value()
         assert [(rule["id"], rule["nodes"][0]["html"][:120]) for rule in found] == [], path
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
         assert page.evaluate(OVERLAPS) == [], path
