@@ -66,4 +66,8 @@ def forecast(curve: IterationReading, digits: Digits) -> str | None:
         return None
     end = curve.forecast.at[-1]
     when = f"by {step(curve, end.x)}" if curve.is_unfinished else f"with twice the {plural(curve.x_name)}"
-    return f"About {digits(end.value)} {when} (90% range {digits(end.low)} to {digits(end.high)})."
+    ends = f"{digits(end.low)} to {digits(end.high)}"
+    if curve.is_unfinished:
+        return f"About {digits(end.value)} {when} (90% range {ends})."
+    # A longer schedule is another run, and on unseen workloads its range held far less often than 90%.
+    return f"Perhaps {digits(end.value)} {when} ({ends}), as a rough guess."
