@@ -26,14 +26,16 @@ def fit_power_law(curve: SizeCurve, rules: Rules) -> PowerLaw | None:
     noise = noise_of(measured(gain, rules.sigma, first.se(first.val), last.se(last.val)), curve.tolerance)
     if not beyond(gain, noise):
         return None
-    scores = np.array([curve.sign * point.val.mean for point in points])
-    best = float(scores.max())
+    scores = [curve.sign * point.val.mean for point in points]
+    best = max(scores)
     limits = _swept_limits(curve, best, gain) if rules.floor is None else _pinned(curve, best, rules.floor)
     limits = limits[limits > best]
     if not len(limits):
         return None
     log_sizes = np.log([point.x for point in points])
-    choice, slope, intercept, straightness = _straightest(log_sizes, np.log(limits[:, None] - scores))
+    choice, slope, intercept, straightness = _straightest(
+        log_sizes, np.log(np.subtract.outer(limits, scores))
+    )
     if slope >= 0 or straightness < MIN_STRAIGHTNESS or abs(intercept) > math.log(MAGNITUDE) * 2:
         return None
     limit = 0.0 + curve.sign * float(limits[choice])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,14 +21,38 @@ GAP_SHARE = 0.1
 WILD = 100  # times the last error: first points that are worse than this are left out
 
 
+class _Spacing:
+    """All that follows from the sizes alone, which most curves of a review share."""
+
+    def __init__(self, sizes: Sequence[float]) -> None:
+        self.x = x = np.log2([size / sizes[-1] for size in sizes])
+        # For a straight line through the points, with each length of memory.
+        weights = np.exp(x[:, None] / MEMORIES)
+        self.weights = weights / weights.sum(axis=0)
+        self.x_mean = x @ self.weights
+        self.dx = x[:, None] - self.x_mean
+        self.weighted_dx = self.weights * self.dx
+        # The constant damps a slope taken over sizes that lie almost on top of each other.
+        self.x_variance = (self.weighted_dx * self.dx).sum(axis=0) + 0.01
+        # For each inner point: where it lies between its neighbours, and how much it counts.
+        self.along = (x[1:-1] - x[:-2]) / np.maximum(x[2:] - x[:-2], 1e-9)
+        recency = np.exp(x[1:-1] / 1.5)
+        self.recency = recency / recency.sum()
+
+
+_spacing = lru_cache(maxsize=64)(_Spacing)
+
+
 def describe_size(curve: SizeCurve) -> Description:
     """Gains are over the last validation mean. Only means and SDs are read, as many saved curves hold no more."""
     points, last = curve.points, curve.points[-1]
-    x = np.log2([point.x / last.x for point in points])
+    sizes = tuple(point.x for point in points)
+    x = _spacing(sizes).x
     means = np.array([point.val.mean for point in points])
     scale = Scale.of(curve, last.val.mean, abs(last.val.mean - float(np.interp(-1, x, means))))
     first = min(int((scale.shares(means) > -WILD).argmax()), len(points) - MIN_FORECAST_SIZES)
-    points, x, val = points[first:], x[first:], scale.gains(means[first:])
+    points, spacing, val = points[first:], _spacing(sizes[first:]), scale.gains(means[first:])
+    x = spacing.x
     training = _training(points, x)
     leads = np.zeros_like(val) if training is None else scale.shares(training)
     val_se = np.array([point.se(point.val) or 0.0 for point in points]) / scale.room
@@ -57,8 +82,8 @@ def describe_size(curve: SizeCurve) -> Description:
     features = [
         shape.ravel(),
         ((shape[:, 1:] - shape[:, :-1]) * 2 / _STRIDES).ravel(),
-        *_lines(x, sides),
-        _smoothness(x, val, unit),
+        *_lines(spacing, sides),
+        _smoothness(spacing, val, unit),
         train_gains[:1],
         (train_gains[1:] - train_gains[:-1]) * 3,
         np.array(errors) * (4 / unit),
@@ -75,43 +100,38 @@ def _training(points: Sequence[Point[float]], x: Floats) -> Floats | None:
     """Training at every size, where the largest has it in the same metric as validation."""
     if points[-1].gap is None:
         return None
-    known = [(at, point.train.mean) for at, point in zip(x, points, strict=True) if point.train]
+    known = [(at, point.train.mean) for at, point in zip(x.tolist(), points, strict=True) if point.train]
     return np.interp(x, *zip(*known, strict=True))
 
 
-def _lines(x: Floats, sides: Floats) -> tuple[Floats, Floats, Floats]:
+def _lines(spacing: _Spacing, sides: Floats) -> tuple[Floats, Floats, Floats]:
     """Level, slope and scatter of straight lines through each side, one for each length of memory."""
-    weights = np.exp(x[:, None] / MEMORIES)
-    weights /= weights.sum(axis=0)
-    x_mean, y_mean = x @ weights, sides @ weights
-    dx = x[:, None] - x_mean
-    # The constant damps a slope taken over sizes that lie almost on top of each other.
-    slope = sides @ (weights * dx) / ((weights * dx * dx).sum(axis=0) + 0.01)
-    residuals = sides[:, :, None] - y_mean[:, None] - slope[:, None] * dx
-    scatter = (weights * np.abs(residuals)).sum(axis=1)
-    return (y_mean - slope * x_mean).ravel() * 2, slope.ravel() * 2, scatter.ravel() * 4
+    y_mean = sides @ spacing.weights
+    slope = sides @ spacing.weighted_dx / spacing.x_variance
+    residuals = sides[:, :, None] - y_mean[:, None] - slope[:, None] * spacing.dx
+    scatter = (spacing.weights * np.abs(residuals)).sum(axis=1)
+    return (y_mean - slope * spacing.x_mean).ravel() * 2, slope.ravel() * 2, scatter.ravel() * 4
 
 
-def _smoothness(x: Floats, val: Floats, unit: float) -> list[float]:
+def _smoothness(spacing: _Spacing, val: Floats, unit: float) -> list[float]:
     """How closely each point follows its neighbours, how often validation rose, and its best and worst.
 
     This is what tells a deep network's curve, which keeps its slope, from one that will level off.
     """
-    along = (x[1:-1] - x[:-2]) / np.maximum(x[2:] - x[:-2], 1e-9)
-    bends = np.abs(val[1:-1] - val[:-2] - along * (val[2:] - val[:-2])) / unit
-    weights = np.exp(x[1:-1] / 1.5)
-    weights /= weights.sum()
+    bends = np.abs(val[1:-1] - val[:-2] - spacing.along * (val[2:] - val[:-2])) / unit
     rose = np.tanh((val[2:] - val[1:-1]) * (100 / unit))
-    best = float(val.max())
-    bent = [math.log(bend + 0.005) / 2 + 1 for bend in (weights @ bends, bends[-1])]
-    return [*bent, float(weights @ rose), 2 * best / unit, 4 * best, max(val.min(), -10)]
+    values = val.tolist()
+    worst, best = min(values), max(values)
+    bent = [math.log(bend + 0.005) / 2 + 1 for bend in (spacing.recency @ bends, bends[-1])]
+    return [*bent, float(spacing.recency @ rose), 2 * best / unit, 4 * best, max(worst, -10)]
 
 
 def _landmarks(x: Floats, gains: Floats) -> list[float]:
     """Where a line started, and how long ago it was at its best and at its worst. Some learners dip and recover."""
-    worst, best = float(gains.min()), float(gains.max())
+    values = gains.tolist()
+    worst, best = min(values), max(values)
     if best - worst < SMALLEST_UNIT:
-        return [gains[0], 0.0, 0.0, 0.0]
+        return [values[0], 0.0, 0.0, 0.0]
     # Soft weights in place of argmax, so that rounding cannot break a tie.
     nearness = np.exp(np.array([gains - best, worst - gains]) * (20 / (best - worst)))
-    return [gains[0], best - worst, *(nearness @ x / nearness.sum(axis=1) / 2)]
+    return [values[0], best - worst, *(nearness @ x / nearness.sum(axis=1) / 2).tolist()]

@@ -1,6 +1,7 @@
 """Validation expected at each size, from the largest measured to the furthest horizon."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -47,19 +48,21 @@ def size_basis(doublings: Floats, widening: float = 1.0) -> Floats:
 
 
 _DOUBLINGS = np.linspace(0, math.log2(MAX_HORIZON), PATH_POINTS)
-_BASIS = size_basis(_DOUBLINGS, WIDENING)
+_MULTIPLES = np.exp2(_DOUBLINGS)
+_BASIS = size_basis(_DOUBLINGS, WIDENING).reshape(-1, 3 * PATH_POINTS)  # the three paths end to end
 
 
 def size_outlook(curve: SizeCurve) -> SizeOutlook:
     view = describe_size(curve)
     coefficients = view.unit * ensemble.fitted("size").answer(view.features, SIGNED)
-    gains = np.tensordot(coefficients[QUARTILES:], _BASIS, 1)
-    if (curve.sign * np.diff(curve.values()) > curve.tolerance * ROUNDING).all():
+    gains = coefficients[QUARTILES:].dot(_BASIS).reshape(3, PATH_POINTS)
+    steps = (after.val.mean - before.val.mean for before, after in pairwise(curve.points))
+    if all(curve.sign * step > curve.tolerance * ROUNDING for step in steps):
         # It gained at every size, so only the cautious end may get worse.
         gains[1] = np.maximum.accumulate(gains[1])
         gains[2] = np.maximum(gains[2], gains[1])
     lower, upper = sorted(view.scale.improvements(coefficients[:QUARTILES]).tolist())
-    sizes = curve.points[-1].x * np.exp2(_DOUBLINGS)
+    sizes = curve.points[-1].x * _MULTIPLES
     return SizeOutlook(
         curve.sign, sizes, *paths_within_bounds(view.scale, gains, view.scale.worst), (lower, upper)
     )
