@@ -113,3 +113,10 @@ def test_a_notebook_gets_a_frame_and_no_styles(shown):
     markup = shown._repr_html_()
     assert markup.count("<") == 4
     assert "&lt;svg" in markup
+
+
+def test_unnamed_curves_are_numbered_and_one_that_is_given_again_counts_once():
+    a, b, c = (lcreport.size_curve([100, 200], None, [0.5, last], metric="r2") for last in (0.6, 0.7, 0.8))
+    report = lcreport.build([a, b, a, c, b])
+    scores = {model.name: model.curves[0].level.value for model in report.models}
+    assert scores == {"Model": 0.6, "Model (2)": 0.7, "Model (3)": 0.8}

@@ -5,6 +5,7 @@ import pytest
 from support import CASES, FIVE, logged, sized
 
 import lcreport
+from lcreport import readers
 
 
 @pytest.fixture
@@ -123,3 +124,18 @@ def test_paths_in_the_file_are_relative_to_it_and_are_not_stored(project, tmp_pa
     )
     assert "color: teal" in (tmp_path / "out.html").read_text()
     assert not any(str(tmp_path) in Path(out).read_text() for out in tmp_path.glob("out.*"))
+
+
+def test_models_that_share_a_file_read_it_once_and_keep_their_own_targets(project, monkeypatch):
+    reads, read = [], readers.read
+    monkeypatch.setattr(readers, "read", lambda *given, **more: reads.append(given) or read(*given, **more))
+    rows = (f"{name},{size},{0.9 - 9 / size}\n" for name in "AB" for size in (100, 200, 400))
+    (project.folder / "all.csv").write_text("model,train_size,val_accuracy\n" + "".join(rows))
+    report = project("""
+        models = [
+            { name = "B", sources = ["all.csv"], targets = { accuracy = 0.5 } },
+            { name = "A", sources = ["all.csv"], targets = { accuracy = 0.95 } },
+        ]
+    """)
+    assert [(model.name, model.target_status) for model in report.models] == [("B", "met"), ("A", "missed")]
+    assert len(reads) == 1
