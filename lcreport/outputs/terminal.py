@@ -39,8 +39,8 @@ def gate_result(failures: Sequence[str]) -> str:
 
 def readings_text(report: StoredReport, width: int) -> str:
     """What each card says."""
+    from lcreport.pages.cards import all_cards
     from lcreport.pages.comparison import comparison_cards
-    from lcreport.pages.review import all_cards
 
     blocks = []
     for card in chain(all_cards(report), comparison_cards(report)):

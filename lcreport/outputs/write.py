@@ -88,8 +88,8 @@ def _content(
 
 def _chart_files(report: StoredReport, folder: Path) -> Iterator[tuple[Path, bytes]]:
     from lcreport.charts.svg import for_file
+    from lcreport.pages.cards import all_cards
     from lcreport.pages.comparison import comparison_cards
-    from lcreport.pages.review import all_cards
 
     taken: set[str] = set()
     for card in (*all_cards(report), *comparison_cards(report)):

@@ -9,7 +9,8 @@ from typing import Literal
 from msgspec import Struct
 
 from lcreport.analysis.model.changes import has_dropped, has_leapt
-from lcreport.analysis.model.triage import needs_decision
+from lcreport.analysis.model.triage import by_urgency, needs_decision
+from lcreport.base.progress import tracked
 from lcreport.charts.scene import Scene
 from lcreport.charts.thumbnails import skeleton
 from lcreport.core.curves import Note
@@ -50,6 +51,12 @@ class Card(Struct, frozen=True, kw_only=True):
     @property
     def file_name(self) -> str:
         return "-".join(re.findall(r"\w+", f"{self.name[:60]} {self.kind} {self.id}")).lower()
+
+
+def all_cards(report: StoredReport, *, printed: bool = False) -> Iterator[Card]:
+    """Made as they are needed, so that only one model's scenes are held at a time."""
+    for index in tracked(by_urgency(report), len(report.models), "Drawing"):
+        yield from model_cards(report, index, printed=printed)
 
 
 def model_cards(report: StoredReport, index: int, *, printed: bool = False) -> list[Card]:

@@ -1,14 +1,11 @@
 """A whole report as one page."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from lcreport.analysis.model.triage import by_urgency
-from lcreport.base.progress import tracked
 from lcreport.charts.pdf import Drawings
 from lcreport.core.report import StoredReport
 from lcreport.pages import closing, figures, summary
-from lcreport.pages.cards import Card, model_cards
+from lcreport.pages.cards import all_cards
 from lcreport.pages.comparison import comparison_cards
 from lcreport.pages.environment import render
 from lcreport.pages.tables import BRIEF_ROWS
@@ -71,9 +68,3 @@ def render_page(
         short=lambda text, most: shortened(one_line(text), most),
         **context,
     )
-
-
-def all_cards(report: StoredReport, *, printed: bool = False) -> Iterator[Card]:
-    """Made as they are needed, so that only one model's scenes are held at a time."""
-    for index in tracked(by_urgency(report), len(report.models), "Drawing"):
-        yield from model_cards(report, index, printed=printed)

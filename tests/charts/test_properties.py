@@ -15,9 +15,8 @@ from lcreport.charts.palette import PENS
 from lcreport.charts.scene import Box
 from lcreport.charts.svg import for_file
 from lcreport.pages import summary
-from lcreport.pages.cards import model_cards
+from lcreport.pages.cards import all_cards, model_cards
 from lcreport.pages.comparison import comparison_cards
-from lcreport.pages.review import all_cards
 
 SIZE_SEEDS = range(40)
 LINES = (
