@@ -89,3 +89,12 @@ def program(*names):
 def npm_file(name):
     path = ROOT / ".tools" / "node_modules" / name
     return tool(path.exists() and path, name.partition("/")[0])
+
+
+def violations_on(page):
+    """What axe finds. Unlike `evaluate`, waiting has a time limit, so a browser that stalls cannot hang the suite."""
+    page.evaluate(Path(npm_file("axe-core/axe.min.js")).read_text())
+    page.evaluate(
+        "void axe.run({resultTypes: ['violations']}).then((result) => window.found = result.violations)"
+    )
+    return page.wait_for_function("window.found", polling=100, timeout=180_000).json_value()

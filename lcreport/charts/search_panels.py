@@ -90,7 +90,7 @@ def _panel(title: str, value: str, window: Window) -> tuple[Scene, Scale]:
     scene.frame = Box(left, TOP, RIGHT, BOTTOM)
     scene.labels.append(label_at(fitted(title, RIGHT - room_for(value) - 10), 1, 10.5, role="note"))
     if value:
-        scene.labels.append(label_at(value, RIGHT - 4, 10.5, "end"))
+        scene.labels.append(label_at(value, RIGHT - 18, 10.5, "end"))
     for level, text in ticks:
         scene.line("grid", (left, y(level)), (RIGHT, y(level)))
         scene.labels.append(label_at(text, left - 4, y(level) + 3, "end"))

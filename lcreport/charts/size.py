@@ -81,7 +81,7 @@ def _mark_tail(plot: Plot, start: float, end: float) -> None:
     """A bracket above the frame, over the sizes that the verdict is about."""
     top = plot.frame.top
     plot.scene.line("guide", (start, top + 3), (start, top), (end, top), (end, top + 3))
-    plot.scene.label_above("Verdict from here", (start + end) / 2)
+    plot.scene.label_above("Stretch judged", (start + end) / 2)
 
 
 def _forecast(

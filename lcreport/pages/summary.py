@@ -136,6 +136,8 @@ def _target(model: Model) -> Cell:
     if model.target_curve != model.lead:
         score = f" is {digits(curve.level.value)}," if curve.level else ":"
         goal = f"{_told_apart(curve, model)}{score} needs {goal}"
+    if curve.target_status == "met" and model.next_step is NextStep.STOP_EARLY:
+        goal += ", at its best"
     if curve.target_status == "met" and count > 1:
         goal += ", and the others"
     return Cell(status, goal, curve.target_status == "missed", goal, order=("", -shortfall(curve)))

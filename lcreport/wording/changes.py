@@ -86,9 +86,9 @@ def other_changes(before: Before, curve: Reading, labels: Mapping[str, str], dig
     if size is not None and now and now.size != size and curve.x_axis:
         unit = curve.x_axis.unit
         if size <= 1:
-            found.append(f"it then had {percent(size)} of the data")
+            found.append(f"last time it had {percent(size)} of the data")
         else:
-            found.append(f"it then had {whole(size)} {'rows' if unit == 'share' else unit}")
+            found.append(f"last time it had {whole(size)} {'rows' if unit == 'share' else unit}")
     if verdict_is_news(before, curve):
         hedge = "" if before.firm else " (tentative)"
         found.append(f"verdict was {verdict_label(before.verdict, labels)}{hedge}")

@@ -71,19 +71,6 @@ def target_name(reading: Reading, digits: Digits) -> str:
     return f"{reading.target_label or 'target'} of {digits.exact(reading.target or 0.0)}"
 
 
-def against_target(reading: Reading, digits: Digits, subject: str) -> str | None:
-    level, status = reading.level, reading.target_status
-    if level is None or status is None or reading.target is None:
-        return None
-    start, target = f"At {with_noise(level, digits)}, {subject}", target_name(reading, digits)
-    if status == "too_close":
-        return f"{start} is too close to the {target} to call."
-    if status == "open":
-        return f"{start} has not reached the {target} yet."
-    margin = digits(abs(level.value - reading.target))
-    return f"{start} {'meets' if status == 'met' else 'misses'} the {target} by {margin}."
-
-
 def score(reading: Reading, digits: Digits) -> str:
     """The level with its noise, and how it stands against the target."""
     level, status = reading.level, reading.target_status

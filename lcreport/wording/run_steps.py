@@ -111,7 +111,7 @@ def _train_longer(curve: IterationReading, digits: Digits) -> Step:
     gain, units = curve.forecast_gain, plural(curve.x_name)
     if gain is None:
         return Step(f"Give it more {units}", f"It ended while still improving. Give it more {units}.")
-    short = ", still short of the target" if curve.target_odds == "unlikely" else ""
+    short = ", probably still short of the target" if curve.target_odds == "unlikely" else ""
     return Step(
         f"Twice the {units}: about {digits(gain)} better{short}",
         f"It ended while still improving. Twice the {units} should gain about {digits(gain)}{short}.",

@@ -63,7 +63,7 @@ def test_a_changed_target_and_size_are_stated_and_last_time_is_drawn(against, tm
     report = against(sized(0.84, name="m", target=0.8, sizes=[100, 200, 400]), sized(name="m", target=0.9))
     report.write(tmp_path / "now.html")
     page = (tmp_path / "now.html").read_text()
-    assert "Target was 0.800; it then had 400 rows" in page
+    assert "Target was 0.800; last time it had 400 rows" in page
     assert '<path class="before"' in page
 
 

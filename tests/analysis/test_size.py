@@ -32,7 +32,6 @@ PREDICATES = (
     size.gap_is_real,
     gap_is_closing,
     val_is_gaining,
-    size.val_is_falling,
     size.val_beats_train,
     gap_is_unsettled,
     gain_is_unsettled,
@@ -91,7 +90,7 @@ def test_one_run_is_read_against_the_tolerance_and_is_never_firm(name, verdict):
 @pytest.mark.parametrize(
     ("val", "train", "sd", "verdict", "holding"),
     [
-        ([0.85, 0.80], [0.99, 0.99], 0.005, "getting_worse", {"val_is_falling", "gap_is_real"}),
+        ([0.85, 0.80], [0.99, 0.99], 0.005, "getting_worse", {"gap_is_real"}),
         ([0.805, 0.80], [0.80, 0.80], 0.001, "converged", set()),  # a fall too small to matter
         ([0.80, 0.80], [0.809, 0.809], 0.001, "converged", set()),  # a gap too small to matter
         ([0.80, 0.80], [0.90, 0.90], 0.005, "high_variance", {"gap_is_real"}),

@@ -3,12 +3,11 @@ import functools
 import http.server
 import io
 import threading
-from pathlib import Path
 
 import numpy as np
 import pypdf
 import pytest
-from support import npm_file, sized
+from support import sized, violations_on
 
 import lcreport
 
@@ -28,7 +27,6 @@ only_chromium = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 @only_chromium
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 1280), ("light", 360)])
 def test_pages_are_accessible_fit_their_window_and_request_nothing(browser, built, scheme, width):
-    axe = Path(npm_file("axe-core/axe.min.js")).read_text()
     page = browser.new_page(color_scheme=scheme, viewport={"width": width, "height": 800})
     requests, errors = [], []
     page.on("request", lambda request: requests.append(request.url))
@@ -37,12 +35,7 @@ def test_pages_are_accessible_fit_their_window_and_request_nothing(browser, buil
     for path in built.pages:
         page.goto(path.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach((details) => details.open = true)")
-        page.evaluate(axe)
-        # Unlike evaluate, waiting has a time limit, so a browser that stalls cannot hang the suite.
-        page.evaluate(
-            "void axe.run({resultTypes: ['violations']}).then((result) => window.found = result.violations)"
-        )
-        found = page.wait_for_function("window.found", polling=100, timeout=180_000).json_value()
+        found = violations_on(page)
         assert [(rule["id"], rule["nodes"][0]["html"][:120]) for rule in found] == [], path
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
         assert page.evaluate(OVERLAPS) == [], path
@@ -61,7 +54,7 @@ def test_the_scan(browser, tmp_path):
     assert (readout.text_content().startswith("Rows400"), status.text_content()) == (True, "")
     page.mouse.move(0, 0)
 
-    page.get_by_role("link", name="m", exact=True).focus()
+    page.locator(".key a").focus()
     page.keyboard.press("Tab")
     keys = ["ArrowLeft", "PageDown", "Home", "ArrowDown", "ArrowUp", "PageUp", "End", "ArrowLeft"]
     sizes = ["2,800", "2,000", "400", "400", "800", "1,600", "32,000, forecast", "12,800, forecast"]
@@ -83,7 +76,7 @@ def test_the_site_can_be_walked_under_a_sub_path_without_scripts(browser, built)
         page.goto(f"http://127.0.0.1:{server.server_port}/under/a-path/")
         page.get_by_role("link", name="Digit forest").first.click()
         assert page.locator("h1").text_content() == "Digit forest"
-        page.get_by_role("link", name="Review of").click()
+        page.get_by_role("link", name="Weekly model review").first.click()
         page.get_by_role("link", name="History of Digit SVM").click()
         assert page.locator("#scores svg").is_visible()
         page.get_by_role("link", name="All reviews").click()
@@ -134,7 +127,7 @@ def test_headings_stay_in_view_and_every_card_leads_back(many):
     assert many.locator(".summary th.score").bounding_box()["y"] == pytest.approx(0, abs=1)
     many.locator("#m7").get_by_role("link", name="Back to the summary").click()
     many.wait_for_function("scrollY < 400")
-    many.get_by_role("link", name="Method").click()
+    many.get_by_label("Sections").get_by_role("link", name="Method").click()
     many.wait_for_function("document.getElementById('method').getBoundingClientRect().top < 600")
 
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from archiving import archived, week
-from support import npm_file, sized
+from support import sized, violations_on
 
 from lcreport.outputs.files import safe_name
 
@@ -48,15 +48,13 @@ def test_a_link_into_the_middle_of_a_review_shows_its_date_and_the_way_back(brow
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
 def test_every_page_is_accessible_and_fits_its_window(browser, site, scheme, width):
-    axe = Path(npm_file("axe-core/axe.min.js")).read_text()
     page = browser.new_page(color_scheme=scheme, viewport={"width": width, "height": 800})
     errors = []
     page.on("pageerror", lambda error: errors.append(error))
     for path in sorted(site.rglob("*.html")):
         if "location.replace" not in path.read_text():
             page.goto(path.as_uri())
-            page.evaluate(axe)
-            found = page.evaluate("axe.run()")["violations"]
+            found = violations_on(page)
             assert [(rule["id"], rule["nodes"][0]["html"][:120]) for rule in found] == [], path
             assert page.evaluate("document.documentElement.scrollWidth") <= width, path
     assert errors == []

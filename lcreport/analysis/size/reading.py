@@ -102,11 +102,6 @@ def val_beats_train(evidence: SizeEvidence, tolerance: float) -> bool:
     return bool(_Figure.of(evidence.gap, tolerance).reversed().matters(tolerance))
 
 
-def val_is_falling(evidence: SizeEvidence, tolerance: float) -> bool:
-    """Validation got worse over the tail, beyond noise and tolerance."""
-    return bool(_Figure.of(evidence.val_gain, tolerance).reversed().matters(tolerance))
-
-
 def _tree(
     gap: _Figure, closed: _Figure, gain: _Figure, *, missed: Each, has_gap: bool, tolerance: float
 ) -> Iterator[tuple[Verdict, Each]]:
