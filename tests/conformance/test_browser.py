@@ -76,7 +76,7 @@ def test_the_site_can_be_walked_under_a_sub_path_without_scripts(browser, built)
         page.goto(f"http://127.0.0.1:{server.server_port}/under/a-path/")
         page.get_by_role("link", name="Digit forest").first.click()
         assert page.locator("h1").text_content() == "Digit forest"
-        page.get_by_role("link", name="Weekly model review").first.click()
+        page.locator("#latest").get_by_role("link").click()
         page.get_by_role("link", name="History of Digit SVM").click()
         assert page.locator("#scores svg").is_visible()
         page.get_by_role("link", name="All reviews").click()
