@@ -9,7 +9,7 @@ import pytest
 from support import FIVE, ROOT, SAMPLE, every_kind
 
 import lcreport
-from lcreport.base.version import FORMAT
+from lcreport.base.version import FORMAT, VERSION
 from lcreport.core import codec
 from lcreport.core.report import StoredReport
 
@@ -36,7 +36,13 @@ def stored_json(name):
 def test_a_stored_report_verifies(cli, name):
     """If results change, raise METHOD; if pages change, raise VERSION. Then `verify` says what it cannot check."""
     result = cli("verify", STORED / name)
-    assert result.code == 0, result.out
+    differing = [line for line in result.out.splitlines() if line.startswith("DIFFERS")]
+    if name.endswith(".pdf") and json.loads(stored_json(name).read_text())["tool"]["version"] == VERSION:
+        # Today's pages are set again, and another Pango sets them otherwise.
+        assert result.code in (0, 1), result.err
+        assert [line for line in differing if "pages set again" not in line] == []
+    else:
+        assert result.code == 0, result.out
 
 
 @pytest.mark.parametrize("name", REPORTS)
