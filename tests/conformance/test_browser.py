@@ -80,7 +80,7 @@ def test_the_site_can_be_walked_under_a_sub_path_without_scripts(browser, built)
         page.get_by_role("link", name="History of Digit SVM").click()
         assert page.locator("#scores svg").is_visible()
         page.get_by_role("link", name="All reviews").click()
-        assert page.url.endswith("/under/a-path/index.html")
+        assert page.url.partition("#")[0].endswith("/under/a-path/index.html")
         server.shutdown()
 
 
