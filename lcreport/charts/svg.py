@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from html import escape
 from itertools import chain
 from typing import Any
+from xml.sax.saxutils import escape
 
 from svgwrite.base import BaseElement
 from svgwrite.etree import etree
@@ -17,7 +17,7 @@ from lcreport.wording.text import printable
 
 NAMESPACE = "http://www.w3.org/2000/svg"
 FILE_MARGIN = 10
-_IN_ATTRIBUTES = str.maketrans({'"': "&quot;", "\r": "&#13;", "\n": "&#10;", "\t": "&#09;"})
+_IN_ATTRIBUTES = {'"': "&quot;", "\r": "&#13;", "\n": "&#10;", "\t": "&#09;"}  # escaped besides &, < and >
 
 
 class _Element(BaseElement):  # type: ignore[misc]
@@ -41,19 +41,17 @@ def for_web(scene: Scene, attributes: dict[str, str], description: tuple[str, st
     Most elements recur from card to card, so each is written once, with places for what varies.
     """
     values = {"viewBox": _view_box(scene), **attributes}
-    start = _web_start(tuple(values)) % {name: _attribute(value) for name, value in values.items()}
+    start = _web_start(tuple(values)) % {
+        name: escape(value, _IN_ATTRIBUTES) for name, value in values.items()
+    }
     if description:
-        start += _web_description() % (_attribute(description[0]), escape(description[1], quote=False))
+        start += _web_description() % (escape(description[0], _IN_ATTRIBUTES), escape(description[1]))
     paths = [_web_path(role) % outline for role, outline in _outlines(scene)]
     texts = [
         _web_text(label.text, label.role, label.anchor) % (round(label.x), round(label.y))
         for label in scene.labels
     ]
     return "".join([start, *paths, *texts, "</svg>"])
-
-
-def _attribute(value: str) -> str:
-    return escape(value, quote=False).translate(_IN_ATTRIBUTES)
 
 
 @cache
