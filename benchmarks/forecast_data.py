@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lcreport.arrange.orient import orient
-from lcreport.core.curves import SizeCurve
+from lcreport.core.fold_curves import SizeCurve
 from lcreport.core.settings import ModelSettings
 from lcreport.core.values import Floats, Point, Stat
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from lcreport.analysis.forecast.size_features import describe_size
 from lcreport.analysis.forecast.size_outlook import QUARTILES, SIGNED, size_basis
-from lcreport.core.curves import SizeCurve
+from lcreport.core.fold_curves import SizeCurve
 from lcreport.core.readings import MIN_FORECAST_SIZES
 from lcreport.core.values import Floats
 

@@ -21,7 +21,7 @@ from msgspec.structs import replace
 
 from lcreport.analysis.forecast import estimate, forecast_of
 from lcreport.analysis.size.reading import FLAT_VERDICTS, read_size
-from lcreport.core.curves import SizeCurve
+from lcreport.core.fold_curves import SizeCurve
 from lcreport.core.results import Verdict
 from lcreport.core.settings import Rules
 from lcreport.core.values import Floats

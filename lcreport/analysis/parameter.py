@@ -3,7 +3,8 @@
 from lcreport.analysis.advice import Advice, measure
 from lcreport.analysis.stats.levels import level_at
 from lcreport.analysis.stats.noise import beyond, measured, noise_of, target_status
-from lcreport.core.curves import ParameterCurve, fields_of
+from lcreport.core.curves import fields_of
+from lcreport.core.fold_curves import ParameterCurve
 from lcreport.core.readings import BestValue, ParameterReading
 from lcreport.core.results import Level, Measure, Need, Verdict
 from lcreport.core.settings import Rules

@@ -18,10 +18,11 @@ from lcreport.arrange.inputs import InputContents
 from lcreport.arrange.orient import orient
 from lcreport.arrange.seeds import mean_curve
 from lcreport.base.errors import InputError, SettingsError
-from lcreport.core import codec, curves
-from lcreport.core.curves import UNNAMED_PARAMETER, plain_name
+from lcreport.core import codec, fold_curves
+from lcreport.core.fold_curves import UNNAMED_PARAMETER
 from lcreport.core.kinds import MeasuredCurve, Reading
 from lcreport.core.metrics import metric_key
+from lcreport.core.names import plain_name
 from lcreport.core.results import Estimate
 from lcreport.core.settings import ModelSettings, Rules, Settings, parse_settings
 from lcreport.core.training import IterationCurve, IterationReading
@@ -197,7 +198,7 @@ def forecast(curve: Curve, at: float) -> Estimate:
 
     Of a size curve it is validation with `at` rows, and of a run the best value by step `at`.
     """
-    if isinstance(curve, Curve) and isinstance(curve.oriented, curves.SizeCurve):
+    if isinstance(curve, Curve) and isinstance(curve.oriented, fold_curves.SizeCurve):
         return estimate(curve.oriented, float(at))
     if isinstance(curve, Curve) and isinstance(curve.reading, IterationReading):
         return estimate_run(curve.reading, float(at))

@@ -9,9 +9,9 @@ from lcreport.api.curves import Curve, StrPath, save_curves
 from lcreport.api.notebook import framed
 from lcreport.arrange.inputs import InputContents
 from lcreport.base.errors import SettingsError
-from lcreport.core.curves import plain_name
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.metrics import same_metric
+from lcreport.core.names import plain_name
 from lcreport.core.settings import Settings
 
 P = ParamSpec("P")

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport.arrange.identity import Candidate
-from lcreport.core.curves import FoldCurve
+from lcreport.core.fold_curves import FoldCurve
 from lcreport.core.metrics import identify, metric_key
 from lcreport.core.training import IterationCurve
 from lcreport.core.values import Series

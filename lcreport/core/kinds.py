@@ -2,7 +2,8 @@
 
 from typing import TypeAlias, get_args
 
-from lcreport.core.curves import ParameterCurve, SizeCurve, fields_of
+from lcreport.core.curves import fields_of
+from lcreport.core.fold_curves import ParameterCurve, SizeCurve
 from lcreport.core.readings import ParameterReading, SizeReading
 from lcreport.core.search import SearchCurve, SearchReading
 from lcreport.core.training import IterationCurve, IterationReading

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lcreport.core.curves import ParameterCurve, SizeCurve
+from lcreport.core.fold_curves import ParameterCurve, SizeCurve
 from lcreport.core.results import Change, Estimate, Mark, Measure, Regression, TargetStatus, Verdict
 from lcreport.core.values import rises
 

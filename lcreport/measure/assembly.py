@@ -10,7 +10,8 @@ from typing import Any, Generic, TypeVar
 from msgspec.structs import replace
 
 from lcreport.base.errors import InputError
-from lcreport.core.curves import FoldCurve, Note
+from lcreport.core.curves import Note
+from lcreport.core.fold_curves import FoldCurve
 from lcreport.core.metrics import identify
 from lcreport.core.values import Point
 from lcreport.measure import cautions, provenance, row_noise

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lcreport.base.errors import InputError, SettingsError
-from lcreport.core.curves import NAMES_OF_THE_WHOLE, plain_name
+from lcreport.core.names import NAMES_OF_THE_WHOLE, plain_name
 
 NO_SEGMENT = -1
 MOST_SEGMENTS = 100

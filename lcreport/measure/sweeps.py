@@ -10,7 +10,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport.base.errors import SettingsError, did_you_mean
-from lcreport.core.curves import Note, ParameterCurve, SizeCurve
+from lcreport.core.curves import Note
+from lcreport.core.fold_curves import ParameterCurve, SizeCurve
 from lcreport.measure.assembly import C, Sweep
 from lcreport.measure.error_parts import has_squared_loss, independent_pairs, split_error
 from lcreport.measure.fitting import Job, Outcome, seeded

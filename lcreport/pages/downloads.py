@@ -10,7 +10,7 @@ from urllib.parse import quote
 import numpy as np
 
 from lcreport.analysis.stats.spacing import spaced_by_rank
-from lcreport.core.curves import FoldCurve
+from lcreport.core.fold_curves import FoldCurve
 from lcreport.core.training import IterationReading
 from lcreport.core.values import Stat
 from lcreport.wording.text import as_spreadsheet_text

@@ -13,9 +13,10 @@ from msgspec.structs import replace
 from lcreport.arrange.inputs import InputContents
 from lcreport.base import limits
 from lcreport.base.errors import InputError, SettingsError
-from lcreport.core.curves import Absent, Source, fields_of, plain_name
+from lcreport.core.curves import Absent, Source, fields_of
 from lcreport.core.kinds import MeasuredCurve, as_measured
 from lcreport.core.model import Profile
+from lcreport.core.names import plain_name
 from lcreport.core.report import StoredReport
 from lcreport.core.settings import Rules, Settings
 from lcreport.pipeline.globs import Globs

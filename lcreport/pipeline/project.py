@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from lcreport.base.english import listed
 from lcreport.base.errors import SettingsError
-from lcreport.core.curves import plain_name
 from lcreport.core.model import Profile, Waiver
+from lcreport.core.names import plain_name
 from lcreport.core.settings import (
     PATH_SETTINGS,
     RECORD_SETTINGS,

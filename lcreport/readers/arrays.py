@@ -7,7 +7,7 @@ import numpy as np
 
 from lcreport.base import limits
 from lcreport.base.errors import InputError
-from lcreport.core.curves import UNNAMED_PARAMETER, ParameterCurve, SizeCurve
+from lcreport.core.fold_curves import UNNAMED_PARAMETER, ParameterCurve, SizeCurve
 from lcreport.core.metrics import identify
 from lcreport.core.training import IterationCurve
 from lcreport.core.values import Floats

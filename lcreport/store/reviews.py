@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lcreport.base.english import listed
-from lcreport.core.curves import plain_name
+from lcreport.core.names import plain_name
 from lcreport.core.report import StoredReport
 from lcreport.store import saved
 from lcreport.store.archive import Heading

@@ -2,7 +2,7 @@
 
 from lcreport.arrange.inspection import ColumnUse, Inspected
 from lcreport.base.english import counted, listed, plural
-from lcreport.core.curves import SizeCurve
+from lcreport.core.fold_curves import SizeCurve
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.metrics import identify
 from lcreport.core.search import SearchCurve

@@ -1,7 +1,7 @@
 """What a parameter curve's card says."""
 
 from lcreport.base.english import counted, listed
-from lcreport.core.curves import UNNAMED_PARAMETER
+from lcreport.core.fold_curves import UNNAMED_PARAMETER
 from lcreport.core.model import Model
 from lcreport.core.readings import BestValue, ParameterReading
 from lcreport.core.results import Need, Verdict

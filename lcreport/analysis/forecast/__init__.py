@@ -7,7 +7,7 @@ from lcreport.analysis.forecast.run_outlook import MIN_EVALUATIONS, RunOutlook, 
 from lcreport.analysis.forecast.size_outlook import size_outlook
 from lcreport.analysis.stats.noise import ROUNDING, beyond
 from lcreport.base.errors import InputError
-from lcreport.core.curves import SizeCurve
+from lcreport.core.fold_curves import SizeCurve
 from lcreport.core.readings import MAX_HORIZON, MIN_FORECAST_SIZES, Forecast, RowsToTarget
 from lcreport.core.results import Estimate
 from lcreport.core.settings import Rules

@@ -7,7 +7,7 @@ import numpy as np
 from lcreport.analysis.stats.noise import beyond, measured, noise_of
 from lcreport.analysis.stats.tail import tail_of
 from lcreport.base.limits import MAGNITUDE
-from lcreport.core.curves import SizeCurve
+from lcreport.core.fold_curves import SizeCurve
 from lcreport.core.readings import PowerLaw
 from lcreport.core.settings import Rules
 from lcreport.core.values import Floats

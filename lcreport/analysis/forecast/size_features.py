@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from lcreport.analysis.forecast.scale import SMALLEST_UNIT, Description, Scale, squash
-from lcreport.core.curves import SizeCurve
+from lcreport.core.fold_curves import SizeCurve
 from lcreport.core.readings import MIN_FORECAST_SIZES
 from lcreport.core.values import Floats, Point
 

@@ -9,7 +9,7 @@ from lcreport.analysis.forecast import ensemble
 from lcreport.analysis.forecast.band import PATH_POINTS, Band, paths_within_bounds
 from lcreport.analysis.forecast.size_features import describe_size
 from lcreport.analysis.stats.noise import ROUNDING
-from lcreport.core.curves import SizeCurve
+from lcreport.core.fold_curves import SizeCurve
 from lcreport.core.readings import MAX_HORIZON, RowsToTarget
 from lcreport.core.values import Floats
 

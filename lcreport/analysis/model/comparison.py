@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from lcreport.analysis.kinds import ANALYSTS, difference, level_of
 from lcreport.analysis.stats.differences import Difference
-from lcreport.core.curves import plain_name
 from lcreport.core.kinds import Reading
 from lcreport.core.model import Model
+from lcreport.core.names import plain_name
 from lcreport.core.readings import SizeReading
 from lcreport.core.report import Comparison, Crossover, Standing
 from lcreport.core.results import BROKEN_VERDICTS, Level

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from lcreport.analysis.model.changes import has_dropped, has_leapt, lost_curves
 from lcreport.analysis.model.judge import is_untested
 from lcreport.analysis.model.memory import accepts_since
-from lcreport.core.curves import NAMES_OF_THE_WHOLE, plain_name
 from lcreport.core.kinds import Reading
 from lcreport.core.metrics import same_metric
 from lcreport.core.model import Model, Waiver
+from lcreport.core.names import NAMES_OF_THE_WHOLE, plain_name
 from lcreport.core.report import StoredReport
 from lcreport.core.results import BROKEN_VERDICTS, Before
 from lcreport.core.settings import Gate

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from lcreport.analysis.kinds import ANALYSTS, level_of, outline_of
 from lcreport.analysis.model.changes import accepted_level, pasts_of
-from lcreport.core.curves import plain_name
 from lcreport.core.kinds import Reading
 from lcreport.core.model import Away, Model, Past
+from lcreport.core.names import plain_name
 from lcreport.core.report import StoredReport
 from lcreport.core.results import BROKEN_VERDICTS, Before
 

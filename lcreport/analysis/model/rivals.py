@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from lcreport.analysis.kinds import difference, level_of
 from lcreport.analysis.model.changes import status_of
-from lcreport.core.curves import plain_name
 from lcreport.core.model import Model, Versus
+from lcreport.core.names import plain_name
 from lcreport.core.results import BROKEN_VERDICTS
 
 

@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 
 from lcreport.analysis.forecast import ADVICE_HORIZON
-from lcreport.core.curves import SizeCurve
+from lcreport.core.fold_curves import SizeCurve
 from lcreport.core.readings import Forecast
 from lcreport.core.results import Mark
 

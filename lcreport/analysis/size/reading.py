@@ -12,7 +12,8 @@ from lcreport.analysis.size.fit_time import with_fit_time
 from lcreport.analysis.stats.levels import level_at
 from lcreport.analysis.stats.noise import ROUNDING, beyond, measured, noise_of, target_status
 from lcreport.analysis.stats.tail import tail_of
-from lcreport.core.curves import SizeCurve, fields_of
+from lcreport.core.curves import fields_of
+from lcreport.core.fold_curves import SizeCurve
 from lcreport.core.readings import SizeEvidence, SizeReading
 from lcreport.core.results import Level, Measure, Verdict
 from lcreport.core.settings import Rules

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lcreport.core.curves import FoldCurve
+from lcreport.core.fold_curves import FoldCurve
 from lcreport.core.results import Level, Mark
 from lcreport.core.values import Point
 

@@ -13,8 +13,8 @@ from lcreport.arrange.identity import Candidate, trail_of
 from lcreport.arrange.searches.families import Member, families_of
 from lcreport.arrange.searches.runs import BrokenSeeds, searches_of
 from lcreport.arrange.searches.shapes import shaped
-from lcreport.core.curves import plain_name
 from lcreport.core.kinds import MeasuredCurve
+from lcreport.core.names import plain_name
 from lcreport.core.runs import Key
 from lcreport.core.search import SearchCurve
 from lcreport.core.settings import ModelSettings

@@ -9,7 +9,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport.base import limits
-from lcreport.core.curves import BaseCurve, Note, ParameterCurve, SizeCurve, fields_of
+from lcreport.core.curves import BaseCurve, Note, fields_of
+from lcreport.core.fold_curves import ParameterCurve, SizeCurve
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.metrics import identify
 from lcreport.core.search import Params, SearchCurve, Trial, as_number

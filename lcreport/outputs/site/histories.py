@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from lcreport.core.curves import plain_name
 from lcreport.core.model import Model
+from lcreport.core.names import plain_name
 from lcreport.outputs.files import safe_name
 from lcreport.outputs.site.editions import Edition
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lcreport.analysis.model.history import restated_befores, restated_scores
-from lcreport.core.curves import plain_name
 from lcreport.core.model import Model
+from lcreport.core.names import plain_name
 from lcreport.core.report import StoredReport
 from lcreport.outputs.site.editions import Edition
 from lcreport.outputs.site.histories import Series

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from lcreport.base import limits
-from lcreport.core.curves import plain_name
 from lcreport.core.metrics import identify, metric_key
+from lcreport.core.names import plain_name
 from lcreport.core.values import Floats
 from lcreport.readers.found import Unreadable
 from lcreport.readers.headings.meaning import FORCED, STRONG, Heading, heading, is_choice, key_of

@@ -8,7 +8,8 @@ from typing import Any
 from msgspec import Struct
 
 from lcreport.base import limits
-from lcreport.core.curves import Note, ParameterCurve, SizeCurve
+from lcreport.core.curves import Note
+from lcreport.core.fold_curves import ParameterCurve, SizeCurve
 from lcreport.core.metrics import identify
 from lcreport.core.values import Point, Stat
 from lcreport.readers.found import Unreadable

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from lcreport.base import limits
-from lcreport.core.curves import ParameterCurve, SizeCurve
+from lcreport.core.fold_curves import ParameterCurve, SizeCurve
 from lcreport.core.metrics import identify, may_be, metric_key, same_metric
 from lcreport.readers.found import Unreadable
 from lcreport.readers.headings.meaning import is_called, key_of

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.core.curves import UNNAMED_PARAMETER, Absent, Note, ParameterCurve, SizeCurve
+from lcreport.core.curves import Absent, Note
+from lcreport.core.fold_curves import UNNAMED_PARAMETER, ParameterCurve, SizeCurve
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.metrics import metric_key
 from lcreport.readers.found import NoCurve, Unreadable

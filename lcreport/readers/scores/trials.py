@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from msgspec.structs import replace
 
-from lcreport.core.curves import Absent, BaseCurve, ParameterCurve, Setting, fields_of
+from lcreport.core.curves import Absent, BaseCurve, Setting, fields_of
+from lcreport.core.fold_curves import ParameterCurve
 from lcreport.core.kinds import MeasuredCurve
 from lcreport.core.privacy import public_settings
 from lcreport.core.search import (
