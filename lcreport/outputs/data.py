@@ -5,7 +5,7 @@ import io
 import math
 
 from lcreport.core.report import StoredReport
-from lcreport.wording.text import printable
+from lcreport.wording.text import as_spreadsheet_text
 
 COLUMNS = (
     "model",
@@ -29,9 +29,12 @@ def csv_of(report: StoredReport) -> bytes:
     writer.writerow(COLUMNS)
     for model in report.models:
         for curve in model.curves:
-            name, segment = _as_text(model.name), _as_text(curve.segment or "")
-            metrics = {"train": _as_text(curve.train_metric or curve.metric), "val": _as_text(curve.metric)}
-            end = (segment, _as_text(curve.subject.parameter), report.date.isoformat(), report.id)
+            name, segment = as_spreadsheet_text(model.name), as_spreadsheet_text(curve.segment or "")
+            metrics = {
+                "train": as_spreadsheet_text(curve.train_metric or curve.metric),
+                "val": as_spreadsheet_text(curve.metric),
+            }
+            end = (segment, as_spreadsheet_text(curve.subject.parameter), report.date.isoformat(), report.id)
             writer.writerows(
                 (name, curve.kind, metrics[side], side, _place(x), _place(fold), _number(value), sd, *end)
                 for side, x, fold, value, sd in curve.measurements()
@@ -42,15 +45,9 @@ def csv_of(report: StoredReport) -> bytes:
 def _place(x: float | str | None) -> float | str | None:
     """A size, step, value, fold or seed."""
     if isinstance(x, str):
-        return _as_text(x)
+        return as_spreadsheet_text(x)
     return int(x) if isinstance(x, float) and x.is_integer() else x
 
 
 def _number(value: float) -> float | str:
     return value if math.isfinite(value) else "NaN"
-
-
-def _as_text(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
-    text = printable(text)
-    return "'" + text if text.lstrip()[:1] in set("=+-@＝＋－＠") or text[:1].isspace() else text
